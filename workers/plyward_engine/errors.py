@@ -1,0 +1,28 @@
+"""The engine's one error for bad input."""
+
+import math
+from collections.abc import Mapping
+
+
+class InputError(ValueError):
+    """Input that cannot be searched. `field` is a dotted path into the request."""
+
+    def __init__(self, field: str, cause: str) -> None:
+        super().__init__(field, cause)
+        self.field = field
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.cause}"
+
+
+def quoted(text: str) -> str:
+    """A user's text, safe and short enough for an error message."""
+    return repr(text if len(text) <= 40 else text[:40] + "...")
+
+
+def check_positive(message: str, fields: Mapping[str, float | None]) -> None:
+    """Refuse any field that is set but is not a finite number above zero."""
+    for name, value in fields.items():
+        if value is not None and not 0 < value < math.inf:
+            raise InputError(f"{message}.{name}", f"must be a number above 0, not {value:g}")

@@ -1,0 +1,1 @@
+"""The rules, notation and search hints of each game."""

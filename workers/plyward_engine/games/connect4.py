@@ -1,0 +1,263 @@
+"""Connect Four, on bitboards. A move is a column from 0 to 6.
+
+Each column has a spare bit on top, so that no line runs on into the next column:
+
+    .  .  .  .  .  .  .
+    5 12 19 26 33 40 47
+    4 11 18 25 32 39 46
+    3 10 17 24 31 38 45
+    2  9 16 23 30 37 44
+    1  8 15 22 29 36 43
+    0  7 14 21 28 35 42
+"""
+
+import math
+from typing import Self
+
+from plyward_engine.games.boards import draw_board, read_board
+from plyward_engine.games.game import Game, Moves
+from plyward_engine.games.values import DRAW, LOSS, UNDECIDED, WIN
+from plyward_engine.native import I64, U8, Span, kernel
+from plyward_engine.native.bits import bit_length, count_ones, lowest_one
+from plyward_engine.native.random import Random
+
+_WIDTH, _HEIGHT = 7, 6
+_CELLS = _WIDTH * _HEIGHT
+_STRIDE = _HEIGHT + 1
+_COLUMN = 0b111111
+_BOTTOM = sum(1 << (_STRIDE * column) for column in range(_WIDTH))
+_BOARD = _BOTTOM * _COLUMN
+_ODD_ROWS = _BOTTOM * 0b010101  # the first, third and fifth from the bottom
+_EVEN_ROWS = _BOARD ^ _ODD_ROWS
+_SIDEWAYS = (_STRIDE - 1, _STRIDE, _STRIDE + 1)  # steps along a row and both diagonals
+_CENTRE = _COLUMN << (3 * _STRIDE)
+_MIDDLE_THREE = _CENTRE | _CENTRE << _STRIDE | _CENTRE >> _STRIDE
+_MIDDLE_FIVE = _MIDDLE_THREE | _MIDDLE_THREE << _STRIDE | _MIDDLE_THREE >> _STRIDE
+_NAMES = list("1234567")
+
+
+@kernel
+def _has_four(stones: int) -> bool:
+    fours = 0
+    for step in (1, _STRIDE - 1, _STRIDE, _STRIDE + 1):
+        pairs = stones & stones >> step
+        fours |= pairs & pairs >> 2 * step
+    return fours != 0
+
+
+@kernel
+def _completing_cells(stones: int) -> int:
+    """Cells, empty or not, that would make four with these stones."""
+    cells = stones << 1 & stones << 2 & stones << 3
+    for step in _SIDEWAYS:
+        before, after = stones << step, stones >> step
+        cells |= before & stones << 2 * step & (stones << 3 * step | after)
+        cells |= after & stones >> 2 * step & (stones >> 3 * step | before)
+    return cells & _BOARD
+
+
+@kernel
+def _list_columns(cells: int, moves: Moves) -> int:
+    count = 0
+    for column in range(_WIDTH):
+        moves[count] = column
+        count += cells >> (_STRIDE * column) & _COLUMN != 0
+    return count
+
+
+@kernel
+def _random_column(cells: int, random: Random) -> int:
+    while True:
+        column = random.below(_WIDTH)
+        if cells >> (_STRIDE * column) & _COLUMN:
+            return column
+
+
+@kernel
+def _prospects(stones: int, threats: int, favoured_rows: int) -> int:
+    """Threats count most, above all on the rows that their owner gets when the board fills up."""
+    central = (
+        count_ones(stones & _CENTRE)
+        + count_ones(stones & _MIDDLE_THREE)
+        + count_ones(stones & _MIDDLE_FIVE)
+    )
+    return 3 * central + 10 * count_ones(threats) + 20 * count_ones(threats & favoured_rows)
+
+
+def _bit_of(column: int, row: int) -> int:
+    return 1 << (_STRIDE * column + _HEIGHT - 1 - row)
+
+
+class ConnectFour(Game):
+    NAME = "connect4"
+    MOST_MOVES = _WIDTH
+    NOTATION = "A move is a column from 1 to 7. A board is six rows from the top, joined by '/'."
+    EVALUATION_SCALE = 40.0
+
+    own: I64  # the stones of the side to move
+    filled: I64
+    own_fours: I64  # `_completing_cells` of each side
+    other_fours: I64
+
+    @kernel
+    def legal_moves(self, moves: Moves) -> int:
+        return _list_columns(self._playable(), moves)
+
+    @kernel
+    def play(self, move: int) -> None:
+        cell = self._landing(move)
+        self.own_fours, self.other_fours = self.other_fours, _completing_cells(self.own | cell)
+        self.own, self.filled = self.own ^ self.filled, self.filled | cell
+
+    @kernel
+    def result(self) -> int:
+        if self.other_fours & (self.own ^ self.filled):
+            return LOSS
+        return DRAW if self.filled == _BOARD else UNDECIDED
+
+    @kernel
+    def key(self) -> int:
+        return self.own + self.filled
+
+    @kernel
+    def evaluate(self) -> int:
+        own_rows = _EVEN_ROWS if count_ones(self.filled) & 1 else _ODD_ROWS
+        own = _prospects(self.own, self.own_fours & ~self.filled, own_rows)
+        other = _prospects(self.own ^ self.filled, self.other_fours & ~self.filled, ~own_rows)
+        return own - other
+
+    @kernel
+    def plies_left(self) -> int:
+        return _CELLS - count_ones(self.filled)
+
+    @kernel
+    def bounds(self) -> tuple[int, int]:
+        playable, left = self._playable(), self.plies_left()
+        if playable & self.own_fours:
+            return WIN - 1, WIN - 1
+        if left > 1 and not self._safe():
+            return LOSS + 2, LOSS + 2
+        least = LOSS + 4 if left >= 4 else DRAW
+        most = WIN - 3 if left >= 3 else DRAW
+        # With an even number of cells free in every column, the opponent can answer each move
+        # on top of it and so claim the even rows (Allis, 1988).
+        if not playable & _EVEN_ROWS:
+            claimable = self.own | _ODD_ROWS & ~self.filled
+            if not _has_four(claimable):
+                most = LOSS + left if _has_four(_BOARD ^ claimable) else DRAW
+        return least, most
+
+    @kernel
+    def sound_moves(self, moves: Moves) -> int:
+        return _list_columns(self._sound(), moves)
+
+    @kernel
+    def priority(self, move: int) -> int:
+        cell = self._landing(move)
+        threats = _completing_cells(self.own | cell) & ~self.filled
+        return 4 * count_ones(threats) + 3 - abs(move - 3)
+
+    @kernel
+    def key_after(self, move: int) -> int:
+        return (self.own ^ self.filled) + (self.filled | self._landing(move))
+
+    @kernel
+    def random_move(self, random: Random, scratch: Moves) -> int:
+        return _random_column(self._playable(), random)
+
+    @kernel
+    def rollout_move(self, random: Random, scratch: Moves) -> int:
+        cells = self._sound()
+        if cells & (cells - 1):
+            return _random_column(cells, random)
+        return lowest_one(cells) // _STRIDE
+
+    @kernel
+    def _playable(self) -> int:
+        return (self.filled + _BOTTOM) & _BOARD
+
+    @kernel
+    def _landing(self, column: int) -> int:
+        return (self.filled + _BOTTOM) & _COLUMN << (_STRIDE * column)
+
+    @kernel
+    def _safe(self) -> int:
+        """Playable cells after which the opponent cannot win at once."""
+        playable = self._playable()
+        forced = playable & self.other_fours
+        if forced & (forced - 1):
+            return 0
+        return (forced or playable) & ~(self.other_fours >> 1)
+
+    @kernel
+    def _sound(self) -> int:
+        return self._playable() & self.own_fours or self._safe() or self._playable()
+
+    @classmethod
+    def from_board(cls, board: str) -> Self:
+        own, other = read_board(board, _WIDTH, _HEIGHT, _bit_of)
+        filled = own | other
+        if floating := filled & ~(filled << 1 | _BOTTOM):
+            column = (floating.bit_length() - 1) // _STRIDE + 1
+            raise ValueError(f"unreachable: a stone floats in column {column}")
+        dead_ends, stack = Span.zeros(U8, _STRIDE**_WIDTH), Span.zeros(I64, _CELLS * _WIDTH)
+        if not _can_take_back(own, other, dead_ends, stack):
+            raise ValueError(
+                "unreachable: no order of alternating moves builds it without an earlier win"
+            )
+        return cls(own, filled, _completing_cells(own), _completing_cells(other))
+
+    def rows(self) -> list[str]:
+        return draw_board(self.own, self.own ^ self.filled, _WIDTH, _HEIGHT, _bit_of)
+
+    def labels(self) -> tuple[list[str], list[str]]:
+        return _NAMES, []
+
+    def player(self) -> int:
+        return self.filled.bit_count() % 2
+
+    def move_name(self, move: int) -> str:
+        return _NAMES[move]
+
+    def read_move(self, name: str) -> int:
+        if name not in _NAMES:
+            raise ValueError("a move is a column from 1 to 7")
+        move = _NAMES.index(name)
+        if self.filled & _bit_of(move, 0):
+            raise ValueError("that column is full")
+        return move
+
+    def estimated_score(self, value: int) -> float:
+        """Between -1 and 1, so that it is never taken for a proven score."""
+        return math.tanh(value / (2 * self.EVALUATION_SCALE))
+
+    def proven_score(self, won: bool, plies: int | None) -> float | None:
+        """22 minus the stones that the winner will have played."""
+        if plies is None:
+            return None
+        margin = 22 - (self.filled.bit_count() + plies + 1) // 2
+        return float(margin if won else -margin)
+
+
+@kernel
+def _can_take_back(own: int, other: int, seen: Span[U8], stack: Span[I64]) -> bool:
+    """Whether taking back moves in turn can empty the board, passing no finished game."""
+    stack[0], size = own | other, 1
+    while size:
+        size -= 1
+        filled = stack[size]
+        if not filled:
+            return True
+        last_mover = own if count_ones((own | other) ^ filled) & 1 else other
+        tops = filled & ~(filled >> 1) & last_mover
+        while tops:
+            earlier = filled ^ (tops & -tops)
+            tops &= tops - 1
+            heights = 0
+            for column in range(_WIDTH):
+                heights = heights * _STRIDE + bit_length(earlier >> (_STRIDE * column) & _COLUMN)
+            if not (seen[heights] or _has_four(own & earlier) or _has_four(other & earlier)):
+                seen[heights] = 1
+                stack[size] = earlier
+                size += 1
+    return False

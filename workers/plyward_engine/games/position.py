@@ -1,0 +1,59 @@
+"""Positions as users give them: a start and the moves played since."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from plyward_engine.errors import InputError, quoted
+from plyward_engine.games.game import G, Game
+from plyward_engine.games.values import UNDECIDED
+from plyward_engine.native import I16, Span
+
+
+@dataclass(frozen=True)
+class Position:
+    state: Game
+    earlier_keys: tuple[int, ...]
+    """The keys of the positions that led here, oldest first."""
+
+
+def replay(
+    game: type[Game],
+    start: str = "",
+    moves: Sequence[str] = (),
+    rules: Mapping[str, str] | None = None,
+) -> Position:
+    """Set up a position and play its moves, or raise InputError at the first fault."""
+    try:
+        state = game.set_up(start, rules or {})
+    except InputError:
+        raise
+    except ValueError as fault:
+        raise InputError("position.start", str(fault)) from None
+    keys = []
+    for index, name in enumerate(moves):
+        try:
+            if state.result() != UNDECIDED:
+                raise ValueError("the game is already over")
+            move = state.read_move(name.strip())
+        except ValueError as fault:
+            cause = f"move {index + 1}, {quoted(name)}, is illegal: {fault}"
+            raise InputError(f"position.moves[{index}]", cause) from None
+        keys.append(state.key())
+        state.play(move)
+    return Position(state, tuple(keys))
+
+
+def legal_moves(state: Game) -> list[int]:
+    """The legal moves; none if the game is over."""
+    if state.result() != UNDECIDED:
+        return []
+    moves = Span.zeros(I16, state.MOST_MOVES)
+    listed: list[int] = moves.array[: state.legal_moves(moves)].tolist()
+    return listed
+
+
+def after(state: G, move: int) -> G:
+    """A copy of the position with a move played."""
+    following = type(state).from_buffer_copy(state)
+    following.play(move)
+    return following

@@ -1,0 +1,69 @@
+"""Processor instructions that Python has no operator for. LLVM supplies each on every processor.
+
+These can be called only from kernels.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from plyward_engine.native.memory import Struct
+
+
+def _instruction(result: Any, argument: Any, emit: Callable[..., Any]) -> Any:
+    """An intrinsic of one argument; `argument` is the type to convert it to, if any."""
+
+    def typed(_: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return emit(builder, values[0])
+
+        return result(argument or value), generate
+
+    typed.__name__ = typed.__qualname__ = emit.__name__
+    return intrinsic(typed)
+
+
+def _count_ones(builder: Any, bits: Any) -> Any:
+    return builder.ctpop(bits)
+
+
+def _lowest_one(builder: Any, bits: Any) -> Any:
+    return builder.cttz(bits, cgutils.false_bit)
+
+
+def _bit_length(builder: Any, bits: Any) -> Any:
+    return builder.sub(bits.type(64), builder.ctlz(bits, cgutils.false_bit))
+
+
+def _float_from_bits(builder: Any, bits: Any) -> Any:
+    return builder.bitcast(bits, ir.DoubleType())
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    flag = cgutils.int32_t
+    shape = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+    function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    builder.call(function, [address, flag(0), flag(3), flag(1)])  # read, keep close, data
+
+
+count_ones: Callable[[int], int] = _instruction(types.int64, types.int64, _count_ones)
+lowest_one: Callable[[int], int] = _instruction(types.int64, types.int64, _lowest_one)
+bit_length: Callable[[int], int] = _instruction(types.int64, types.int64, _bit_length)
+float_from_bits: Callable[[int], float] = _instruction(types.float64, types.int64, _float_from_bits)
+prefetch: Callable[[Struct], None] = _instruction(types.none, None, _prefetch)
+
+
+def _multiply_add(_: Any, factor: Any, other: Any, addend: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fadd(builder.fmul(*values[:2], flags=fused), values[2], flags=fused)
+
+    fused = ["contract"]
+    return types.float64(types.float64, types.float64, types.float64), generate
+
+
+multiply_add: Callable[[float, float, float], float] = intrinsic(_multiply_add)
+"""`a * b + c`, fused into one instruction where the processor has it."""

@@ -1,0 +1,159 @@
+"""Memory that Python and kernels both read and write. Python owns it; kernels allocate nothing."""
+
+import ctypes
+import functools
+import inspect
+import types
+from collections.abc import Iterator
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Self,
+    TypeVar,
+    cast,
+    get_args,
+    get_origin,
+    overload,
+)
+
+import numpy as np
+from numpy.typing import NDArray
+
+# How a field is stored. Kernels read every integer as int64, so widths never mix.
+Flag = Annotated[bool, ctypes.c_bool]
+U8 = Annotated[int, ctypes.c_uint8]
+I16 = Annotated[int, ctypes.c_int16]
+I32 = Annotated[int, ctypes.c_int32]
+I64 = Annotated[int, ctypes.c_int64]
+F32 = Annotated[float, ctypes.c_float]
+F64 = Annotated[float, ctypes.c_double]
+
+CACHE_LINE = 64
+
+T = TypeVar("T")
+
+
+STRUCTS: dict[str, Any] = {}
+"""Every struct class by name. Cached kernels refer to structs by these names."""
+
+
+def struct_name(struct: Any) -> str:
+    return f"{struct.__module__}.{struct.__qualname__}"
+
+
+class Span(ctypes.Structure, Generic[T]):
+    """A run of numbers or structs.
+
+    Kernels may index it, take its `len` and slice it (`span[start:]`, `span[start:stop]`).
+    Indices are never negative, and are checked only under `NUMBA_BOUNDSCHECK=1`.
+    Python reaches the contents through `array`.
+    """
+
+    element: ClassVar[Any]
+    array: NDArray[Any]
+
+    @staticmethod
+    def over(element: Any, array: NDArray[Any]) -> "Span[Any]":
+        """View a contiguous array whose items are laid out as `element`."""
+        return _span_class(_storage(element))(array.ctypes.data, array.size, array)
+
+    @staticmethod
+    def of(element: Any, values: Any) -> "Span[Any]":
+        """Copy `values` into a new span."""
+        return Span.over(element, np.array(values, _dtype(_storage(element)), order="C"))
+
+    @staticmethod
+    def zeros(element: Any, length: int) -> "Span[Any]":
+        """Allocate on a cache line's boundary. Pages cost nothing until they are written."""
+        dtype = _dtype(_storage(element))
+        size = length * dtype.itemsize
+        memory = np.zeros(size + CACHE_LINE, np.uint8)
+        start = -memory.ctypes.data % CACHE_LINE
+        return Span.over(element, memory[start : start + size].view(dtype))
+
+    def at(self, index: int) -> T:
+        """The struct at `index`, for use from Python."""
+        return cast(T, self.element.from_buffer(self.array, index * self.array.itemsize))
+
+    if TYPE_CHECKING:
+
+        @overload
+        def __getitem__(self, index: int) -> T: ...
+        @overload
+        def __getitem__(self, index: slice) -> Self: ...
+        def __getitem__(self, index: int | slice) -> T | Self: ...
+        def __setitem__(self, index: int, value: T) -> None: ...
+        def __len__(self) -> int: ...
+        def __iter__(self) -> Iterator[T]: ...  # of an inline span, in Python
+
+
+class _Layout(type(ctypes.Structure)):  # type: ignore[misc]
+    """Lays out a struct's fields from its annotations."""
+
+    def __init__(cls, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        STRUCTS[struct_name(cls)] = cls
+        if getattr(cls, "__parameters__", ()):
+            return  # generic: laid out by `for_type`
+        fields = [
+            (name, _storage(annotation))
+            for name, annotation in inspect.get_annotations(cls).items()
+            if get_origin(annotation) is not ClassVar
+        ]
+        cls.field_types = getattr(cls, "field_types", {}) | dict(fields)
+        if fields:
+            cls._fields_ = fields
+
+
+class Struct(ctypes.Structure, metaclass=_Layout):
+    """A C struct whose `@kernel` methods are compiled. Fields start at zero.
+
+    A field is annotated with a number type (`I64`), another struct (stored inline), `Span[X]`
+    (stored elsewhere) or `Annotated[Span[X], length]` (stored inline). Assigning a struct to a
+    field or to a span's item copies it.
+    """
+
+    field_types: ClassVar[dict[str, Any]]
+
+    @classmethod
+    def for_type(cls, argument: type["Struct"]) -> type[Self]:
+        """This generic struct, with `argument` in place of its type variable."""
+        return _specialised(cls, argument)
+
+
+def _storage(annotation: Any) -> Any:
+    """The ctypes type that stores a field with this annotation."""
+    if get_origin(annotation) is Span:
+        return _span_class(_storage(get_args(annotation)[0]))
+    if get_origin(annotation) is Annotated:
+        inner, detail = get_args(annotation)
+        return _storage(inner).element * detail if get_origin(inner) is Span else detail
+    return annotation
+
+
+@functools.cache
+def _dtype(storage: Any) -> np.dtype[Any]:
+    return np.dtype(storage)
+
+
+@functools.cache
+def _span_class(element: Any) -> type[Span[Any]]:
+    # Kernels read the first two fields; the third keeps the memory alive.
+    fields = [("address", ctypes.c_void_p), ("length", ctypes.c_int64), ("array", ctypes.py_object)]
+    return type(f"Span[{element.__name__}]", (Span,), {"element": element, "_fields_": fields})
+
+
+@functools.cache
+def _specialised(generic: Any, argument: Any) -> Any:
+    def substitute(annotation: Any) -> Any:
+        if isinstance(annotation, TypeVar):
+            return argument
+        return annotation[argument] if getattr(annotation, "__parameters__", ()) else annotation
+
+    fields = {name: substitute(hint) for name, hint in inspect.get_annotations(generic).items()}
+    body = {"__annotations__": fields, "__module__": generic.__module__}
+    name = f"{generic.__name__}[{struct_name(argument)}]"
+    return types.new_class(name, (generic,), exec_body=lambda namespace: namespace.update(body))

@@ -1,0 +1,43 @@
+"""Random numbers for kernels: SplitMix64 (Steele, Lea and Flood, 2014)."""
+
+import numpy as np
+
+from plyward_engine.native import I64, Struct, kernel
+
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
+
+
+@kernel
+def scramble(value: int) -> int:
+    """A one-to-one mixing of 64 bits."""
+    bits = np.uint64(value)
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MULTIPLIER
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MULTIPLIER
+    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+
+
+@kernel
+def draw(stream: int, position: int) -> int:
+    """The 64 random bits at a position of a stream. Also derives one stream from another."""
+    return scramble(np.int64(np.uint64(stream) + np.uint64(position + 1) * _STRIDE))  # type: ignore[arg-type]
+
+
+@kernel
+def fraction(bits: int) -> float:
+    """Random bits as a number in [0, 1)."""
+    return (bits & (2**53 - 1)) * 2.0**-53
+
+
+class Random(Struct):
+    """Reads one stream in order."""
+
+    stream: I64
+    position: I64
+
+    @kernel
+    def below(self, bound: int) -> int:
+        """A whole number in [0, bound), for a bound under 2^31."""
+        self.position += 1
+        return (draw(self.stream, self.position) & 0xFFFFFFFF) * bound >> 32

@@ -1,0 +1,1 @@
+"""Game searches, each written once for every game."""

@@ -1,0 +1,87 @@
+"""What a game search reports."""
+
+import math
+from dataclasses import dataclass
+
+from plyward_engine.games import values
+from plyward_engine.games.game import Game
+from plyward_engine.games.position import after, legal_moves
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Always for the side to move at the root."""
+
+    win_probability: float
+    score: float | None = None
+    outcome: int | None = None
+    """1, 0 or -1, once a win, draw or loss is proven."""
+    plies_to_end: int | None = None
+
+    @staticmethod
+    def proven(root: Game, value: int, *, exact_distance: bool = True) -> "Evaluation":
+        if value == values.DRAW:
+            return Evaluation(0.5, 0.0, 0)
+        won = value > 0
+        plies = values.plies_to_end(value) if exact_distance else None
+        return Evaluation(float(won), root.proven_score(won, plies), 1 if won else -1, plies)
+
+    @staticmethod
+    def at_depth(root: Game, value: int, depth: int) -> "Evaluation":
+        """Read the value of a full-width search to this depth."""
+        if values.is_decisive(value):
+            exact_distance = values.plies_to_end(value) <= depth
+            return Evaluation.proven(root, value, exact_distance=exact_distance)
+        if depth >= root.plies_left():
+            return Evaluation.proven(root, value)
+        odds = math.tanh(value / (2 * root.EVALUATION_SCALE))
+        return Evaluation((1 + odds) / 2, root.estimated_score(value))
+
+    @property
+    def is_exact(self) -> bool:
+        """No further search can change it."""
+        return self.outcome == 0 or self.plies_to_end is not None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    line: tuple[int, ...]
+    """The move, then the play expected to follow."""
+    evaluation: Evaluation
+    visits: int = 0
+
+    @property
+    def move(self) -> int:
+        return self.line[0]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    candidates: tuple[Candidate, ...]
+    """Best first."""
+    depth: int = 0
+    """Plies searched in full width."""
+    finished_games: int = 0
+    """How many of the nodes that minimax visited ended the game."""
+    max_robust_agreed: bool | None = None
+
+
+def rank(
+    root: Game, lines: list[tuple[int, tuple[int, ...]]], depth: int, finished_games: int = 0
+) -> Analysis:
+    """Order the values and lines of a full-width search."""
+    candidates = tuple(
+        Candidate(line, Evaluation.at_depth(root, value, depth))
+        for value, line in sorted(lines, key=lambda pair: -pair[0])
+    )
+    return Analysis(candidates, depth, finished_games)
+
+
+def glance(root: Game) -> Analysis:
+    """Look one ply ahead: the answer of a search that is cut short before it has another."""
+    lines: list[tuple[int, tuple[int, ...]]] = []
+    for move in legal_moves(root):
+        child = after(root, move)
+        value = child.evaluate() if child.result() == values.UNDECIDED else child.result()
+        lines.append((values.delayed(-value, 1), (move,)))
+    return rank(root, lines, 1)

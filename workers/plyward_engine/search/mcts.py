@@ -1,0 +1,94 @@
+"""Monte Carlo tree search: runs the tree, and reports on the root's moves."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from plyward_engine.games.game import Game
+from plyward_engine.games.values import UNDECIDED
+from plyward_engine.native import I16, I32, Span
+from plyward_engine.native.random import Random
+from plyward_engine.resumable import Search, Steps, StopReason
+from plyward_engine.search.final_move import FinalMove, MoveTally, max_and_robust_agree
+from plyward_engine.search.tree import LONGEST_PATH, Node, Tree
+
+MOST_NODES = 2**23
+"""256 MB."""
+
+_AGREEMENT_CHECKS = 100
+"""Max-robust looks for agreement this many times in the last tenth of its iterations."""
+
+
+@dataclass(frozen=True)
+class MctsOptions:
+    improved: bool = True
+    exploration: float | None = None
+    """C in UCB1, for rewards from 0 to 1."""
+    final_move: FinalMove = FinalMove.ROBUST
+    max_nodes: int = MOST_NODES
+
+
+class Mcts(Search[tuple[MoveTally, ...]]):
+    def __init__(self, root: Game, options: MctsOptions, seed: int, iteration_limit: int) -> None:
+        usual_exploration = 0.7 if options.improved else math.sqrt(2)
+        capacity = min(options.max_nodes, iteration_limit * root.MOST_MOVES) + root.MOST_MOVES + 1
+        self._tree = Tree.for_type(type(root))(
+            root=root,
+            random=Random(seed),
+            nodes=Span.zeros(Node, capacity),
+            path=Span.zeros(I32, LONGEST_PATH),
+            scratch=Span.zeros(I16, root.MOST_MOVES),
+            exploration=usual_exploration if options.exploration is None else options.exploration,
+            expand_after=4 if options.improved else 1,
+            improved=options.improved,
+        )
+        self._tree.plant()
+        self._seeks_agreement = options.final_move is FinalMove.MAX_ROBUST
+        self._may_stop_at = iteration_limit - iteration_limit // 10
+        super().__init__(iteration_limit)
+
+    @property
+    def iterations(self) -> int:
+        return self._tree.simulations
+
+    def report(self) -> tuple[MoveTally, ...]:
+        children = self._children(self._tree.nodes.at(0))
+        return tuple(self._tally(self._tree.nodes.at(index)) for index in children)
+
+    def time_is_short(self) -> None:
+        self._may_stop_at = min(self._may_stop_at, self.iterations)
+
+    def _run(self) -> Steps[StopReason]:
+        """Max-robust keeps a tenth of the budget, and stops in it once its two rules agree."""
+        while True:
+            check_at = self._may_stop_at if self._seeks_agreement else self._pause_at
+            self._tree.simulate(min(check_at, self._pause_at))
+            if self._tree.nodes.at(0).proven != UNDECIDED:
+                return StopReason.SOLVED
+            if self._seeks_agreement and self.iterations >= self._may_stop_at:
+                if max_and_robust_agree(self.report()):
+                    return StopReason.CONVERGED
+                self._may_stop_at = self.iterations + 1 + self.iterations // 9 // _AGREEMENT_CHECKS
+            if self.iterations >= self._pause_at:
+                yield
+
+    def _tally(self, node: Node) -> MoveTally:
+        line, visits, mean, proven = [node.move], node.visits, node.mean, node.proven
+        while node.child_count and (reply := self._likeliest_reply(node)):
+            node = reply
+            line.append(node.move)
+        return MoveTally(tuple(line), visits, mean, None if proven == UNDECIDED else proven)
+
+    def _likeliest_reply(self, node: Node) -> Node | None:
+        replies = self._tree.nodes.array[node.first_child : node.first_child + node.child_count]
+        if node.proven == UNDECIDED:
+            merit = replies["visits"]
+        else:
+            merit = np.where(replies["proven"] == UNDECIDED, -UNDECIDED, replies["proven"])
+        reply = self._tree.nodes.at(node.first_child + int(merit.argmax()))
+        return reply if reply.visits else None
+
+    @staticmethod
+    def _children(node: Node) -> range:
+        return range(node.first_child, node.first_child + node.child_count)

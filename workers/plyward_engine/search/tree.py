@@ -1,0 +1,186 @@
+"""The MCTS kernel: UCT (Kocsis and Szepesvári, 2006) and its improvements.
+
+The improved form proves results as MCTS-Solver does (Winands, Björnsson and Saito, 2008),
+expands only sound moves, plays the game's own rollouts, and grows its tree more slowly.
+"""
+
+import math
+from typing import Generic
+
+import numpy as np
+
+from plyward_engine.games.game import G, Moves
+from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, delayed
+from plyward_engine.native import F32, F64, I16, I32, I64, Flag, Span, Struct, kernel
+from plyward_engine.native.random import Random
+
+LONGEST_PATH = 1024
+
+_UNTRIED = 1e9
+"""The mean of a node with no visits: above any UCB1, so that each move is tried once."""
+_ROOT_LOG = np.sqrt(np.log(np.arange(4096).clip(1)))
+
+
+class Node(Struct):
+    """32 bytes. Its figures are for the player who made `move`. Siblings lie side by side."""
+
+    visits: I64
+    mean: F64  # 1 for a win, 0.5 for a draw, 0 for a loss
+    doubt: F32  # 1 / sqrt(visits)
+    first_child: I32
+    child_count: I16  # 0 until it is expanded
+    move: I16
+    proven: I16  # a value that counts plies from the parent, or UNDECIDED
+
+
+class Tree(Struct, Generic[G]):
+    """Node 0 is the root. When `nodes` is full, the leaves just go on gathering rollouts."""
+
+    root: G
+    state: G  # where the current simulation stands
+    random: Random
+    nodes: Span[Node]
+    size: I64
+    path: Span[I32]
+    scratch: Moves
+    exploration: F64
+    expand_after: I64  # visits
+    improved: Flag
+    simulations: I64
+
+    @kernel
+    def plant(self) -> None:
+        """Expand the root with every legal move. The improved form looks at each at once."""
+        self.size = 1
+        self.nodes[0].proven = UNDECIDED
+        self._add_children(self.nodes[0], self.root.legal_moves(self.scratch))
+        if self.improved:
+            for index in range(1, self.size):
+                self.state = self.root
+                self.state.play(self.nodes[index].move)
+                self._recognise(self.nodes[index])
+            self._prove(self.nodes[0])
+
+    @kernel
+    def simulate(self, pause_at: int) -> None:
+        while self.simulations < pause_at and self.nodes[0].proven == UNDECIDED:
+            depth = self.select()
+            self.back_up(depth, self.evaluate(self.nodes[self.path[depth]]))
+
+    @kernel
+    def select(self) -> int:
+        """Walk down to a leaf, expanding on the way. Fills `path`, and returns the leaf's depth."""
+        self.state = self.root
+        node, depth = self.nodes[0], 0
+        while node.proven == UNDECIDED and (node.child_count or self._expand(node, depth)):
+            index = self._most_urgent_child(node)
+            depth += 1
+            self.path[depth] = index
+            node = self.nodes[index]
+            self.state.play(node.move)
+        return depth
+
+    @kernel
+    def evaluate(self, leaf: Node) -> float:
+        """The reward of the player who moved into the leaf."""
+        if self.improved and not leaf.visits:
+            self._recognise(leaf)
+        if leaf.proven != UNDECIDED:
+            return reward(leaf.proven)
+        state, sign = self.state, -1
+        while state.result() == UNDECIDED:
+            if self.improved:
+                state.play(state.rollout_move(self.random, self.scratch))
+            else:
+                state.play(state.random_move(self.random, self.scratch))
+            sign = -sign
+        return reward(sign * state.result())
+
+    @kernel
+    def back_up(self, depth: int, gain: float) -> None:
+        self.simulations += 1
+        proving = self.nodes[self.path[depth]].proven != UNDECIDED
+        for level in range(depth, -1, -1):
+            node = self.nodes[self.path[level]]
+            node.visits += 1
+            share = 1 / node.visits
+            node.mean = node.mean * (1 - share) + gain * share
+            node.doubt = math.sqrt(np.float32(share))
+            if proving:
+                proving = self._prove(node)
+            gain = 1 - gain
+
+    @kernel
+    def _most_urgent_child(self, node: Node) -> int:
+        """UCB1 = mean + C * sqrt(ln(parent's visits) / visits)."""
+        visits = node.visits
+        root_log = _ROOT_LOG[visits] if visits < len(_ROOT_LOG) else math.sqrt(math.log(visits))
+        weight = self.exploration * root_log
+        chosen, highest = node.first_child, -math.inf
+        for index in range(node.first_child, node.first_child + node.child_count):
+            urgency = self.nodes[index].mean + weight * self.nodes[index].doubt
+            chosen = index if urgency > highest else chosen
+            highest = max(highest, urgency)
+        return chosen
+
+    @kernel
+    def _expand(self, node: Node, depth: int) -> bool:
+        has_room = self.size + len(self.scratch) <= len(self.nodes) and depth + 1 < LONGEST_PATH
+        if node.visits < self.expand_after or not has_room or self.state.result() != UNDECIDED:
+            return False
+        if self.improved:
+            self._add_children(node, self.state.sound_moves(self.scratch))
+        else:
+            self._add_children(node, self.state.legal_moves(self.scratch))
+        return True
+
+    @kernel
+    def _add_children(self, node: Node, count: int) -> None:
+        """Give a node the moves in `scratch`, shuffled, as ties go to the first."""
+        node.first_child, node.child_count = self.size, count
+        children = self.nodes[self.size :]
+        self.size += count
+        for index in range(count):
+            child, other = children[index], children[self.random.below(index + 1)]
+            child.visits, child.mean, child.doubt = 0, _UNTRIED, 0.0
+            child.child_count, child.proven = 0, UNDECIDED
+            child.move = other.move
+            other.move = self.scratch[index]
+
+    @kernel
+    def _recognise(self, node: Node) -> None:
+        """Mark the node at `state` as proven if the game knows its value."""
+        value = self.state.result()
+        if value == UNDECIDED:
+            least, most = self.state.bounds()
+            if least != most:
+                return
+            value = least
+        _mark(node, delayed(-value, 1))
+
+    @kernel
+    def _prove(self, node: Node) -> bool:
+        """A node is proven by one winning move, or once all its moves are."""
+        if node.proven == UNDECIDED:
+            best, all_proven = -UNDECIDED, True
+            for index in range(node.first_child, node.first_child + node.child_count):
+                proven = self.nodes[index].proven
+                all_proven &= proven != UNDECIDED
+                best = best if proven == UNDECIDED else max(best, proven)
+            if not (all_proven or best > HUNCH):
+                return False
+            node.proven = delayed(-best, 1)
+        _mark(node, node.proven)
+        return True
+
+
+@kernel
+def _mark(node: Node, proven: int) -> None:
+    """Record a proof. A losing move is never selected again."""
+    node.proven = proven
+    node.mean = -_UNTRIED if proven < DRAW else reward(proven)
+
+
+@kernel
+def reward(value: int) -> float:
+    return 0.5 + 0.5 * ((value > DRAW) - (value < DRAW))

@@ -1,0 +1,1 @@
+"""Runs searches on a pool of workers, and keeps what they learn."""
