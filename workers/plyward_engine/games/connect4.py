@@ -18,7 +18,7 @@ from plyward_engine.games.boards import draw_board, read_board
 from plyward_engine.games.game import Game, Moves
 from plyward_engine.games.values import DRAW, LOSS, UNDECIDED, WIN
 from plyward_engine.native import I64, U8, Span, kernel
-from plyward_engine.native.bits import bit_length, count_ones, lowest_one
+from plyward_engine.native.bits import bit_length, count_ones
 from plyward_engine.native.random import Random
 
 _WIDTH, _HEIGHT = 7, 6
@@ -66,11 +66,12 @@ def _list_columns(cells: int, moves: Moves) -> int:
 
 
 @kernel
-def _random_column(cells: int, random: Random) -> int:
+def _random_cell(cells: int, random: Random) -> int:
+    """One of these cells, which are in different columns."""
     while True:
-        column = random.below(_WIDTH)
-        if cells >> (_STRIDE * column) & _COLUMN:
-            return column
+        cell = cells & _COLUMN << (_STRIDE * random.below(_WIDTH))
+        if cell:
+            return cell
 
 
 @kernel
@@ -105,9 +106,7 @@ class ConnectFour(Game):
 
     @kernel
     def play(self, move: int) -> None:
-        cell = self._landing(move)
-        self.own_fours, self.other_fours = self.other_fours, _completing_cells(self.own | cell)
-        self.own, self.filled = self.own ^ self.filled, self.filled | cell
+        self._drop(self._landing(move))
 
     @kernel
     def result(self) -> int:
@@ -149,7 +148,8 @@ class ConnectFour(Game):
 
     @kernel
     def sound_moves(self, moves: Moves) -> int:
-        return _list_columns(self._sound(), moves)
+        playable = self._playable()
+        return _list_columns(playable & self.own_fours or self._safe() or playable, moves)
 
     @kernel
     def priority(self, move: int) -> int:
@@ -162,15 +162,33 @@ class ConnectFour(Game):
         return (self.own ^ self.filled) + (self.filled | self._landing(move))
 
     @kernel
-    def random_move(self, random: Random, scratch: Moves) -> int:
-        return _random_column(self._playable(), random)
+    def random_rollout(self, random: Random, scratch: Moves) -> int:
+        mover, filled, result = self.own, self.filled, WIN
+        while filled != _BOARD:
+            cell = _random_cell((filled + _BOTTOM) & _BOARD, random)
+            if _has_four(mover | cell):
+                return result
+            mover, filled, result = mover ^ filled, filled | cell, -result
+        return DRAW
 
     @kernel
-    def rollout_move(self, random: Random, scratch: Moves) -> int:
-        cells = self._sound()
-        if cells & (cells - 1):
-            return _random_column(cells, random)
-        return lowest_one(cells) // _STRIDE
+    def guided_rollout(self, random: Random, scratch: Moves) -> int:
+        """Both sides take any win in one, and avoid any loss in two."""
+        if self._playable() & self.own_fours:
+            return WIN
+        result = WIN
+        while self.filled != _BOARD:
+            safe = self._safe()
+            if not safe:
+                return -result if self.plies_left() > 1 else DRAW
+            self._drop(_random_cell(safe, random) if safe & (safe - 1) else safe)
+            result = -result
+        return DRAW
+
+    @kernel
+    def _drop(self, cell: int) -> None:
+        self.own_fours, self.other_fours = self.other_fours, _completing_cells(self.own | cell)
+        self.own, self.filled = self.own ^ self.filled, self.filled | cell
 
     @kernel
     def _playable(self) -> int:
@@ -188,10 +206,6 @@ class ConnectFour(Game):
         if forced & (forced - 1):
             return 0
         return (forced or playable) & ~(self.other_fours >> 1)
-
-    @kernel
-    def _sound(self) -> int:
-        return self._playable() & self.own_fours or self._safe() or self._playable()
 
     @classmethod
     def from_board(cls, board: str) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar, Self, TypeVar
 
 from plyward_engine.errors import InputError
-from plyward_engine.games.values import LOSS, WIN
+from plyward_engine.games.values import LOSS, UNDECIDED, WIN
 from plyward_engine.native import I16, Span, Struct, kernel
 from plyward_engine.native.random import Random
 
@@ -128,14 +128,19 @@ class Game(Struct):
         return 0
 
     @kernel
-    def random_move(self, random: Random, scratch: Moves) -> int:
-        """A uniformly random legal move."""
-        return scratch[random.below(self.legal_moves(scratch))]
+    def random_rollout(self, random: Random, scratch: Moves) -> int:
+        """Play uniformly random moves to the end, and return the result for the side that was
+        to move. The position is thrown away afterwards, so it may be left in any state."""
+        sign = 1
+        while self.result() == UNDECIDED:
+            self.play(scratch[random.below(self.legal_moves(scratch))])
+            sign = -sign
+        return sign * self.result()
 
     @kernel
-    def rollout_move(self, random: Random, scratch: Moves) -> int:
-        """A quick, plausible move for the rollouts of the improved MCTS."""
-        return scratch[random.below(self.sound_moves(scratch))]
+    def guided_rollout(self, random: Random, scratch: Moves) -> int:
+        """Like `random_rollout`, with more plausible moves. The improved MCTS uses it."""
+        return self.random_rollout(random, scratch)
 
 
 G = TypeVar("G", bound=Game)

@@ -8,6 +8,8 @@ from plyward_engine.games.game import G, Game
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import I16, Span
 
+MOST_MOVES_PLAYED = 2_000
+
 
 @dataclass(frozen=True)
 class Position:
@@ -23,6 +25,9 @@ def replay(
     rules: Mapping[str, str] | None = None,
 ) -> Position:
     """Set up a position and play its moves, or raise InputError at the first fault."""
+    if len(moves) > MOST_MOVES_PLAYED:
+        cause = f"there are {len(moves):,}; the limit is {MOST_MOVES_PLAYED:,}"
+        raise InputError("position.moves", cause)
     try:
         state = game.set_up(start, rules or {})
     except InputError:
@@ -50,6 +55,14 @@ def legal_moves(state: Game) -> list[int]:
     moves = Span.zeros(I16, state.MOST_MOVES)
     listed: list[int] = moves.array[: state.legal_moves(moves)].tolist()
     return listed
+
+
+def load_rules(state: Game) -> None:
+    """Have every kernel of the game that Python calls compiled or loaded."""
+    after(state, legal_moves(state)[0]).key()
+    state.evaluate()
+    state.plies_left()
+    state.bounds()
 
 
 def after(state: G, move: int) -> G:

@@ -1,9 +1,9 @@
 """Tic-tac-toe. A move is its cell's bit:
 
-       a b c
-    1  0 1 2
-    2  3 4 5
-    3  6 7 8
+   a b c
+1  0 1 2
+2  3 4 5
+3  6 7 8
 """
 
 from typing import Self
@@ -42,7 +42,9 @@ def _bit_of(column: int, row: int) -> int:
 class TicTacToe(Game):
     NAME = "tictactoe"
     MOST_MOVES = 9
-    NOTATION = "A move is a cell from a1 (top left) to c3. A board is rows from the top: XO./XX./O.O"
+    NOTATION = (
+        "A move is a cell from a1 (top left) to c3. A board is rows from the top: XO./XX./O.O"
+    )
     EVALUATION_SCALE = 6.0
 
     own: I64  # the marks of the side to move

@@ -1,8 +1,8 @@
 """The one scale on which games and searches value a position, always for the side to move.
 
-    -WIN + n        lost in n plies
-    within ±HUNCH   an estimate, or 0 for a draw
-    WIN - n         won in n plies
+-WIN + n        lost in n plies
+within ±HUNCH   an estimate, or 0 for a draw
+WIN - n         won in n plies
 """
 
 from plyward_engine.native import kernel

@@ -5,6 +5,7 @@ game's old rules. Here a kernel's file is named by a hash of every source it is 
 """
 
 import contextlib
+import functools
 import os
 import pickle
 import sys
@@ -13,17 +14,24 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
-from numba.core import caching, compiler, serialize
+from numba.core import caching, compiler, registry, serialize
 
+from plyward_engine.cache_folder import cache_folder
 from plyward_engine.native.lowering import SpanType, StructType
 from plyward_engine.native.memory import Span, Struct
 from plyward_engine.sources import digest, source_digest
 
 
-def cache_folder() -> Path:
-    chosen = os.environ.get("PLYWARD_CACHE_DIR") or platformdirs.user_cache_dir("plyward")
-    return Path(chosen) / "kernels"
+def kernel_folder() -> Path:
+    return cache_folder() / "kernels"
+
+
+@functools.cache
+def machine_digest() -> str:
+    """Stands for all that compiled code depends on, apart from its source."""
+    processor = registry.cpu_target.target_context.codegen().magic_tuple()
+    tools = (numba.__version__, sys.version_info[:2], numba.config.BOUNDSCHECK)
+    return digest(repr((processor, tools)).encode())
 
 
 class DiskCache(caching.NullCache):
@@ -35,32 +43,29 @@ class DiskCache(caching.NullCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         try:
-            saved = pickle.loads(self._path(signature, context.codegen()).read_bytes())
+            saved = pickle.loads(self._path(signature).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
         return compiler.CompileResult._rebuild(context, *saved)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        path = self._path(signature, compiled.codegen)
+        path = self._path(signature)
         draft = path.with_suffix(f".{os.urandom(8).hex()}")
         with contextlib.suppress(OSError):  # without a writable cache, every start compiles
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             draft.write_bytes(serialize.dumps(compiled._reduce()))
             draft.replace(path)
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
+    def _path(self, signature: Any) -> Path:
         modules = {self._function.__module__}
         modules.update(module for argument in signature for module in _modules_of(argument))
         identity = (
             [source_digest(module) for module in sorted(modules)],
             [str(argument) for argument in signature],
             self._function.__module__,
-            codegen.magic_tuple(),
-            numba.__version__,
-            sys.version_info[:2],
-            numba.config.BOUNDSCHECK,
+            machine_digest(),
         )
-        return cache_folder() / f"{self._function.__qualname__}-{digest(repr(identity).encode())}"
+        return kernel_folder() / f"{self._function.__qualname__}-{digest(repr(identity).encode())}"
 
 
 def _modules_of(argument: Any) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Random numbers for kernels: SplitMix64 (Steele, Lea and Flood, 2014)."""
+"""Random numbers for kernels. Streams are SplitMix64 (Steele, Lea and Flood, 2014)."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from plyward_engine.native import I64, Struct, kernel
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
+_KNUTH_MULTIPLIER = np.uint64(6364136223846793005)
 
 
 @kernel
@@ -31,13 +32,12 @@ def fraction(bits: int) -> float:
 
 
 class Random(Struct):
-    """Reads one stream in order."""
+    """The high bits of a linear congruential generator: the cheapest that serves a rollout."""
 
-    stream: I64
-    position: I64
+    state: I64
 
     @kernel
     def below(self, bound: int) -> int:
         """A whole number in [0, bound), for a bound under 2^31."""
-        self.position += 1
-        return (draw(self.stream, self.position) & 0xFFFFFFFF) * bound >> 32
+        self.state = np.uint64(self.state) * _KNUTH_MULTIPLIER + _STRIDE  # type: ignore[assignment]
+        return (self.state >> 32 & 0xFFFFFFFF) * bound >> 32

@@ -50,7 +50,9 @@ class Annealer(Struct):
         """Fill in the schedule, starting where a typical rise in value is likely to be taken."""
         first = given.initial_temperature or max(typical_rise, 10 * (given.min_temperature or 0))
         last = given.min_temperature or first * _USUAL_COOLING
-        cooling_rate = given.cooling_rate or (last / first) ** (1 / (given.max_steps or usual_steps))
+        cooling_rate = given.cooling_rate or (last / first) ** (
+            1 / (given.max_steps or usual_steps)
+        )
         return Annealer(
             previous=Span.zeros(F64, variables * LANES),
             temperature=first,

@@ -1,6 +1,6 @@
 """Sine, cosine and exp without branches or library calls, so that loops over them vectorise.
 
-Each reduces its argument as Cody and Waite (1980) do, and then sums a Taylor series to the last bit.
+Each reduces its argument as Cody and Waite (1980) do, then sums a Taylor series to the last bit.
 """
 
 import math

@@ -72,7 +72,7 @@ def _execute(operation: int, out: Row, left: Row, right: Row, lanes: int) -> Non
     elif operation == Operation.SQRT:
         for lane in range(lanes):
             out[lane] = math.sqrt(left[lane])
-    elif operation == Operation.SIN or operation == Operation.COS:  # noqa: SIM109
+    elif operation == Operation.SIN or operation == Operation.COS:
         half_turns = 0.5 if operation == Operation.COS else 0.0
         for lane in range(lanes):
             out[lane] = sine(left[lane], half_turns)

@@ -110,7 +110,7 @@ class Polisher(Struct):
 
     @kernel
     def _choose_direction(self, objective: Objective) -> None:
-        """The two-loop recursion, in units of scale. Pairs that curve the wrong way are left out."""
+        """The two-loop recursion, in units of scale. It skips pairs that curve the wrong way."""
         direction, oldest = self.direction, max(self.pairs - _MEMORY, 0)
         for variable in range(len(direction)):
             direction[variable] = -self.slope[variable]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from plyward_engine.errors import InputError
 from plyward_engine.games.game import Game
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import I16, I32, Span
@@ -16,6 +17,7 @@ from plyward_engine.search.tree import LONGEST_PATH, Node, Tree
 MOST_NODES = 2**23
 """256 MB."""
 
+_MOST_EXPLORATION = 1_000_000
 _AGREEMENT_CHECKS = 100
 """Max-robust looks for agreement this many times in the last tenth of its iterations."""
 
@@ -28,15 +30,24 @@ class MctsOptions:
     final_move: FinalMove = FinalMove.ROBUST
     max_nodes: int = MOST_NODES
 
+    def __post_init__(self) -> None:
+        if not 0 <= (self.exploration or 0) <= _MOST_EXPLORATION:
+            raise InputError("mcts.exploration", f"must be from 0 to {_MOST_EXPLORATION:,}")
+        if not 1 <= self.max_nodes <= MOST_NODES:
+            raise InputError("mcts.max_nodes", f"must be from 1 to {MOST_NODES:,}")
+
 
 class Mcts(Search[tuple[MoveTally, ...]]):
-    def __init__(self, root: Game, options: MctsOptions, seed: int, iteration_limit: int) -> None:
+    def __init__(
+        self, root: Game, nodes: Span[Node], options: MctsOptions, seed: int, iteration_limit: int
+    ) -> None:
+        """The tree grows in `nodes`, whatever they hold."""
         usual_exploration = 0.7 if options.improved else math.sqrt(2)
-        capacity = min(options.max_nodes, iteration_limit * root.MOST_MOVES) + root.MOST_MOVES + 1
+        capacity = max(options.max_nodes, root.MOST_MOVES + 1)
         self._tree = Tree.for_type(type(root))(
             root=root,
             random=Random(seed),
-            nodes=Span.zeros(Node, capacity),
+            nodes=Span.over(Node, nodes.array[:capacity]),
             path=Span.zeros(I32, LONGEST_PATH),
             scratch=Span.zeros(I16, root.MOST_MOVES),
             exploration=usual_exploration if options.exploration is None else options.exploration,

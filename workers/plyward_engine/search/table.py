@@ -102,10 +102,11 @@ def unpack(block: bytes) -> Span[Entry]:
 
 
 def costliest(block: bytes, count: int) -> bytes:
-    entries = np.frombuffer(block, _ENTRY)
-    if len(entries) <= count:
-        return block
-    return entries[np.argpartition(entries["cost"], -count)[-count:]].tobytes()
+    """The entries that saved most work, with only the latest for each key."""
+    entries = np.frombuffer(block, _ENTRY)[::-1]
+    _, latest = np.unique(entries["key"], return_index=True)
+    order = np.argsort(entries["cost"][latest], kind="stable")
+    return entries[latest[order[-count:]]].tobytes()
 
 
 _ENTRY = np.dtype(Entry)

@@ -1,0 +1,99 @@
+"""`plyward move`."""
+
+import argparse
+
+from rich.table import Table
+from rich.text import Text
+
+from plyward.cli import searching
+from plyward.cli.searching import Commands, console, spoken
+from plyward.requests import MoveOptions, PositionOptions
+from plyward.v1 import games_pb2
+
+_STONE_STYLES = {"X": "bold red", "O": "bold yellow", ".": "dim"}
+_TABLE_TOP_K = 3
+_TABLE_ROWS = 10
+_LINE_MOVES = 14
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("move", help="find the best move in a position")
+    parser.set_defaults(run=_run)
+    parser.add_argument("game", help="such as connect4 or tictactoe")
+    parser.add_argument("--start", metavar="TEXT", help="a board, such as XO./XX./O.O")
+    parser.add_argument("--moves", metavar="TEXT", default="", help="such as '4 4 5' or 445")
+    parser.add_argument("--algorithm", help="minimax, alpha-beta, uct or mcts")
+    parser.add_argument(
+        "--top-k",
+        type=int,
+        metavar="K",
+        help=f"moves for alpha-beta to score (default: {_TABLE_TOP_K}, or 1 with --json)",
+    )
+    budget = searching.add_search_options(parser)
+    budget.add_argument("--depth", type=int, metavar="PLIES")
+    mcts = parser.add_argument_group("uct and mcts")
+    mcts.add_argument("--exploration", type=float, metavar="C", help="C in UCB1")
+    mcts.add_argument("--final-move", metavar="RULE", help="max, robust, max-robust or secure")
+    mcts.add_argument("--max-nodes", type=searching.count, metavar="N", help="the tree's size")
+
+
+def _run(options: argparse.Namespace) -> None:
+    game, moves, given = options.game, options.moves, searching.chosen(options, MoveOptions)
+    if not options.json:
+        given.setdefault("top_k", _TABLE_TOP_K)
+    with searching.connect(options) as client:
+        answer = searching.follow(client.watch_best_move(game, moves, **given), _headline)
+        if options.json:
+            searching.print_json(answer)
+            return
+        board = client.inspect_position(game, moves, **searching.chosen(options, PositionOptions))
+    console.print(_draw(board))
+    if board.game_over:
+        outcome = spoken(games_pb2.Outcome, board.outcome)
+        console.print(f"The game is over: a {outcome} for {board.side_to_move}.", style="bold")
+        return
+    console.print(f"{board.side_to_move} to move. Best: {_headline(answer)}\n", style="bold")
+    console.print(_tabulate(answer))
+    algorithm = spoken(games_pb2.GameAlgorithm, answer.algorithm)
+    if answer.depth:
+        searching.print_footer(answer, f"{algorithm} to depth {answer.depth}", "nodes")
+    else:
+        searching.print_footer(answer, algorithm, "simulations")
+    if answer.HasField("max_robust_agreed") and not answer.max_robust_agreed:
+        console.print("The best mean and the most visits never agreed; this has the most visits.")
+
+
+def _headline(answer: games_pb2.BestMoveResponse) -> str:
+    return f"{answer.move} ({_verdict(answer.evaluation)})"
+
+
+def _verdict(evaluation: games_pb2.Evaluation) -> str:
+    if not evaluation.outcome:
+        return f"{evaluation.win_probability:.1%}"
+    outcome, plies = spoken(games_pb2.Outcome, evaluation.outcome), evaluation.plies_to_end
+    return f"{outcome} in {plies} {'ply' if plies == 1 else 'plies'}" if plies else outcome
+
+
+def _draw(board: games_pb2.InspectPositionResponse) -> Text:
+    margin = max(map(len, board.row_labels), default=0) + 1
+    drawing = Text()
+    drawing.append(f"{'':{margin}} {' '.join(board.column_labels)}\n", "cyan")
+    for row, label in zip(board.rows, board.row_labels or [""] * len(board.rows), strict=True):
+        drawing.append(f"{label:>{margin}}", "cyan")
+        for cell in row:
+            drawing.append(f" {cell}", _STONE_STYLES.get(cell))
+        drawing.append("\n")
+    return drawing
+
+
+def _tabulate(answer: games_pb2.BestMoveResponse) -> Table:
+    table = Table("Move", "Outlook", box=None, pad_edge=False)
+    table.add_column("Score" if answer.depth else "Visits", justify="right")
+    table.add_column("Line")
+    for candidate in answer.candidates[:_TABLE_ROWS]:
+        evaluation = candidate.evaluation
+        score = f"{evaluation.score:+.3g}" if evaluation.HasField("score") else ""
+        line = " ".join(candidate.line[:_LINE_MOVES]) + " ..." * (len(candidate.line) > _LINE_MOVES)
+        figure = score if answer.depth else f"{candidate.visits:,}"
+        table.add_row(candidate.move, _verdict(evaluation), figure, line)
+    return table

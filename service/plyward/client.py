@@ -1,0 +1,172 @@
+"""The Python clients. Answers are the API's protobuf messages.
+
+With an address they call a server. Without one they search in this process, on threads.
+"""
+
+import contextlib
+from collections.abc import AsyncGenerator, Generator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, Unpack, cast
+
+from plyward import requests
+from plyward.requests import MinimizeOptions, MoveOptions, PositionOptions, Range
+from plyward.transports import AsyncGrpc, AsyncInProcess, Remote, SyncGrpc, SyncInProcess
+from plyward.v1.games_pb2 import BestMoveResponse, InspectPositionRequest, InspectPositionResponse
+from plyward.v1.minima_pb2 import MinimizeResponse
+from plyward.v1.search_pb2 import (
+    GetCapabilitiesRequest,
+    GetCapabilitiesResponse,
+    GetStatusRequest,
+    GetStatusResponse,
+)
+
+Moves = str | Sequence[str | int]
+Variables = Mapping[str, Range | None]
+
+
+def _content(update: Any) -> Any:
+    return getattr(update, update.WhichOneof("update"))
+
+
+class Client:
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        token: str | None = None,
+        tls: bool | str | Path = False,
+        workers: int | None = None,
+    ) -> None:
+        """`tls` is True to trust the system's authorities, or the path of a certificate to trust.
+        `workers` is the number of threads when there is no address; one for each core by default.
+        """
+        self._transport = (
+            SyncGrpc(Remote(address, token, tls)) if address else SyncInProcess(workers)
+        )
+
+    def best_move(
+        self, game: str, moves: Moves = (), **options: Unpack[MoveOptions]
+    ) -> BestMoveResponse:
+        request = requests.best_move_request(game, moves, **options)
+        answer = self._transport.call("BestMove", request, options.get("timeout"))
+        return cast(BestMoveResponse, answer)
+
+    def watch_best_move(
+        self, game: str, moves: Moves = (), **options: Unpack[MoveOptions]
+    ) -> Generator[BestMoveResponse]:
+        """Progress, and last the answer, which alone has a `stop_reason`."""
+        request = requests.best_move_request(game, moves, **options)
+        return self._watch("WatchBestMove", request, options.get("timeout"))
+
+    def minimize(
+        self, expression: str, variables: Variables, **options: Unpack[MinimizeOptions]
+    ) -> MinimizeResponse:
+        """`variables` gives each name its (lower, upper), or None for no bounds."""
+        request = requests.minimize_request(expression, variables, **options)
+        answer = self._transport.call("Minimize", request, options.get("timeout"))
+        return cast(MinimizeResponse, answer)
+
+    def watch_minimize(
+        self, expression: str, variables: Variables, **options: Unpack[MinimizeOptions]
+    ) -> Generator[MinimizeResponse]:
+        """Progress, and last the answer, which alone has a `stop_reason`."""
+        request = requests.minimize_request(expression, variables, **options)
+        return self._watch("WatchMinimize", request, options.get("timeout"))
+
+    def inspect_position(
+        self, game: str, moves: Moves = (), **options: Unpack[PositionOptions]
+    ) -> InspectPositionResponse:
+        request = InspectPositionRequest(position=requests.position(game, moves, **options))
+        return cast(InspectPositionResponse, self._transport.call("InspectPosition", request, None))
+
+    def capabilities(self) -> GetCapabilitiesResponse:
+        answer = self._transport.call("GetCapabilities", GetCapabilitiesRequest(), None)
+        return cast(GetCapabilitiesResponse, answer)
+
+    def status(self, timeout: float | None = None) -> GetStatusResponse:
+        answer = self._transport.call("GetStatus", GetStatusRequest(), timeout)
+        return cast(GetStatusResponse, answer)
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _watch(self, method: str, request: Any, timeout: float | None) -> Generator[Any]:
+        with contextlib.closing(self._transport.stream(method, request, timeout)) as updates:
+            yield from map(_content, updates)
+
+
+class AsyncClient:
+    """`Client` for asyncio."""
+
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        token: str | None = None,
+        tls: bool | str | Path = False,
+        workers: int | None = None,
+    ) -> None:
+        self._transport = (
+            AsyncGrpc(Remote(address, token, tls)) if address else AsyncInProcess(workers)
+        )
+
+    async def best_move(
+        self, game: str, moves: Moves = (), **options: Unpack[MoveOptions]
+    ) -> BestMoveResponse:
+        request = requests.best_move_request(game, moves, **options)
+        answer = await self._transport.call("BestMove", request, options.get("timeout"))
+        return cast(BestMoveResponse, answer)
+
+    def watch_best_move(
+        self, game: str, moves: Moves = (), **options: Unpack[MoveOptions]
+    ) -> AsyncGenerator[BestMoveResponse]:
+        request = requests.best_move_request(game, moves, **options)
+        return self._watch("WatchBestMove", request, options.get("timeout"))
+
+    async def minimize(
+        self, expression: str, variables: Variables, **options: Unpack[MinimizeOptions]
+    ) -> MinimizeResponse:
+        request = requests.minimize_request(expression, variables, **options)
+        answer = await self._transport.call("Minimize", request, options.get("timeout"))
+        return cast(MinimizeResponse, answer)
+
+    def watch_minimize(
+        self, expression: str, variables: Variables, **options: Unpack[MinimizeOptions]
+    ) -> AsyncGenerator[MinimizeResponse]:
+        request = requests.minimize_request(expression, variables, **options)
+        return self._watch("WatchMinimize", request, options.get("timeout"))
+
+    async def inspect_position(
+        self, game: str, moves: Moves = (), **options: Unpack[PositionOptions]
+    ) -> InspectPositionResponse:
+        request = InspectPositionRequest(position=requests.position(game, moves, **options))
+        answer = await self._transport.call("InspectPosition", request, None)
+        return cast(InspectPositionResponse, answer)
+
+    async def capabilities(self) -> GetCapabilitiesResponse:
+        answer = await self._transport.call("GetCapabilities", GetCapabilitiesRequest(), None)
+        return cast(GetCapabilitiesResponse, answer)
+
+    async def status(self, timeout: float | None = None) -> GetStatusResponse:
+        answer = await self._transport.call("GetStatus", GetStatusRequest(), timeout)
+        return cast(GetStatusResponse, answer)
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _watch(self, method: str, request: Any, timeout: float | None) -> AsyncGenerator[Any]:
+        async with contextlib.aclosing(self._transport.stream(method, request, timeout)) as updates:
+            async for update in updates:
+                yield _content(update)

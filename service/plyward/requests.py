@@ -1,0 +1,139 @@
+"""Builds requests from Python values. The clients and the command line both use these."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
+from typing import Any, Literal, TypedDict, Unpack
+
+from plyward.errors import InvalidRequestError
+from plyward.v1 import common_pb2, games_pb2, minima_pb2
+
+Range = tuple[float | None, float | None]
+
+
+class SearchOptions(TypedDict, total=False):
+    time: float
+    """Seconds."""
+    iterations: int
+    seed: int
+    parallelism: int
+    skip_cache: bool
+    timeout: float
+    """Seconds for the whole call, waiting included. The best so far comes just before it."""
+
+
+class PositionOptions(TypedDict, total=False):
+    start: str
+    rules: Mapping[str, str]
+
+
+class MoveOptions(SearchOptions, PositionOptions, total=False):
+    algorithm: Literal["minimax", "alpha_beta", "uct", "mcts"]
+    depth: int
+    top_k: int
+    exploration: float
+    final_move: Literal["max", "robust", "max_robust", "secure"]
+    max_nodes: int
+
+
+class MinimizeOptions(SearchOptions, total=False):
+    algorithm: Literal["hill_climbing", "annealing"]
+    start: Mapping[str, float]
+    maximize: bool
+    target: float
+    restarts: int
+    trace: bool
+    step: float
+    max_steps: int
+    initial_temperature: float
+    cooling_rate: float
+    min_temperature: float
+
+
+def position(
+    game: str, moves: str | Sequence[str | int] = (), **options: Unpack[PositionOptions]
+) -> games_pb2.Position:
+    """As one string, moves are separated by spaces or commas. Connect Four's need nothing."""
+    if isinstance(moves, str):
+        moves = re.findall(r"[^\s,;]" if game.lower() == "connect4" else r"[^\s,;]+", moves)
+    with _naming("position"):
+        return games_pb2.Position(game=game, moves=[str(move) for move in moves], **options)
+
+
+def best_move_request(
+    game: str, moves: str | Sequence[str | int] = (), **options: Unpack[MoveOptions]
+) -> games_pb2.BestMoveRequest:
+    given = _given(options, MoveOptions)
+    _name_enum(given, "algorithm", games_pb2.GameAlgorithm, "GAME_ALGORITHM_")
+    _name_enum(given, "final_move", games_pb2.FinalMove, "FINAL_MOVE_")
+    request = games_pb2.BestMoveRequest(
+        position=position(game, moves, **_take(given, "start", "rules"))
+    )
+    _fill(request.mcts, _take(given, "exploration", "final_move", "max_nodes"))
+    _fill_budget(request.budget, given)
+    _fill(request, given)
+    return request
+
+
+def minimize_request(
+    expression: str, variables: Mapping[str, Range | None], **options: Unpack[MinimizeOptions]
+) -> minima_pb2.MinimizeRequest:
+    given = _given(options, MinimizeOptions)
+    _name_enum(given, "algorithm", minima_pb2.MinimizeAlgorithm, "MINIMIZE_ALGORITHM_")
+    request = minima_pb2.MinimizeRequest(formula={"expression": expression})  # type: ignore[arg-type]
+    start = given.pop("start", {})
+    for name, bounds in (dict.fromkeys(start) | dict(variables)).items():
+        lower, upper = bounds or (None, None)
+        request.formula.variables.add(name=name, lower=lower, upper=upper, start=start.get(name))
+    climbs = given.get("algorithm") == minima_pb2.MINIMIZE_ALGORITHM_HILL_CLIMBING
+    _fill(request.hill_climbing if climbs else request.annealing, _take(given, "step", "max_steps"))
+    _fill(request.annealing, _take(given, "initial_temperature", "cooling_rate", "min_temperature"))
+    _fill_budget(request.budget, given)
+    _fill(request, given)
+    return request
+
+
+def _given(options: Mapping[str, Any], known: Any) -> dict[str, Any]:
+    if unknown := options.keys() - known.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return {
+        name: value for name, value in options.items() if value is not None and name != "timeout"
+    }
+
+
+def _take(given: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: given.pop(name) for name in names if name in given}
+
+
+def _name_enum(given: dict[str, Any], field: str, enum: Any, prefix: str) -> None:
+    if field in given:
+        choices = {
+            name.removeprefix(prefix).lower(): value for name, value in enum.items() if value
+        }
+        name = given[field].lower().replace("-", "_")
+        if name not in choices:
+            raise InvalidRequestError(field, f"{name!r} is not one of {', '.join(choices)}")
+        given[field] = choices[name]
+
+
+def _fill_budget(budget: common_pb2.Budget, given: dict[str, Any]) -> None:
+    if "time" in given:
+        with _naming("budget.time"):
+            budget.time.FromTimedelta(timedelta(seconds=given.pop("time")))
+    _fill(budget, _take(given, "iterations", "depth"))
+
+
+def _fill(message: object, fields: Mapping[str, Any]) -> None:
+    for name, value in fields.items():
+        with _naming(name):
+            setattr(message, name, value)
+
+
+@contextlib.contextmanager
+def _naming(field: str) -> Iterator[None]:
+    """Name the field of a value that protobuf cannot hold."""
+    try:
+        yield
+    except (ValueError, OverflowError) as fault:
+        raise InvalidRequestError(field, str(fault)) from None

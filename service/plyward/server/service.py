@@ -1,0 +1,177 @@
+"""The calls of the API, with no transport. Each takes a request and the seconds it may take."""
+
+import contextlib
+import importlib.metadata
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from typing import Any
+
+from plyward import errors
+from plyward.server import moves
+from plyward.server.metrics import Metrics
+from plyward.server.minima import MinimumQuestion
+from plyward.server.moves import MoveQuestion
+from plyward.server.question import Answer, Question, SearchRequest
+from plyward.server.road import PROGRESS_SECONDS, Road
+from plyward.v1 import common_pb2, games_pb2, minima_pb2, search_pb2
+from plyward.wire import LARGEST_REQUEST_BYTES
+from plyward_engine.errors import InputError
+from plyward_engine.games.position import MOST_MOVES_PLAYED
+from plyward_engine.games.registry import GAMES
+from plyward_engine.optimize import formula
+from plyward_engine.optimize.problem import MOST_VARIABLES
+from plyward_engine.search.mcts import MOST_NODES
+from plyward_workers.cores import usable_cores
+from plyward_workers.jobs.budget import LONGEST_SECONDS, MOST_PARTS
+from plyward_workers.jobs.minima import MOST_RESTARTS
+from plyward_workers.pool import Pool, QueueFullError
+from plyward_workers.store import MemoryStore, RedisStore, Store
+from plyward_workers.threads import thread_workers
+
+_LIMITS = {
+    "request_bytes": LARGEST_REQUEST_BYTES,
+    "budget_seconds": LONGEST_SECONDS,
+    "parallelism": MOST_PARTS,
+    "moves": MOST_MOVES_PLAYED,
+    "tree_nodes": MOST_NODES,
+    "formula_characters": formula.LONGEST_FORMULA,
+    "formula_nesting": formula.DEEPEST_NESTING,
+    "variables": MOST_VARIABLES,
+    "restarts": MOST_RESTARTS,
+}
+
+
+class Service:
+    def __init__(self, pool: Pool, store: Store) -> None:
+        self.metrics = metrics = Metrics()
+        self.road = road = Road(pool, store, metrics)
+        self._pool, self._store = pool, store
+        metrics.watch("workers", "Workers in the pool.", lambda: len(pool.workers))
+        metrics.watch("busy_workers", "Workers that run a search.", lambda: pool.busy_workers)
+        metrics.watch("queued_parts", "Parts that wait for a worker.", lambda: pool.queued)
+        metrics.watch("searches", "Searches admitted and not yet answered.", lambda: road.searches)
+        metrics.watch(
+            "redis_up",
+            "1 while Redis answers.",
+            lambda: self._cache_state() == common_pb2.CACHE_STATE_REDIS,
+        )
+
+    async def BestMove(
+        self, request: games_pb2.BestMoveRequest, timeout: float | None
+    ) -> games_pb2.BestMoveResponse:
+        return self.road.recall(MoveQuestion, request) or await self._search(
+            MoveQuestion, request, timeout
+        )
+
+    def WatchBestMove(
+        self, request: games_pb2.BestMoveRequest, timeout: float | None
+    ) -> AsyncGenerator[games_pb2.WatchBestMoveResponse]:
+        return self._watch(MoveQuestion, games_pb2.WatchBestMoveResponse, request, timeout)
+
+    async def Minimize(
+        self, request: minima_pb2.MinimizeRequest, timeout: float | None
+    ) -> minima_pb2.MinimizeResponse:
+        return self.road.recall(MinimumQuestion, request) or await self._search(
+            MinimumQuestion, request, timeout
+        )
+
+    def WatchMinimize(
+        self, request: minima_pb2.MinimizeRequest, timeout: float | None
+    ) -> AsyncGenerator[minima_pb2.WatchMinimizeResponse]:
+        return self._watch(MinimumQuestion, minima_pb2.WatchMinimizeResponse, request, timeout)
+
+    async def InspectPosition(
+        self, request: games_pb2.InspectPositionRequest, timeout: float | None
+    ) -> games_pb2.InspectPositionResponse:
+        with _public_errors():
+            return moves.inspect(request)
+
+    async def GetCapabilities(
+        self, request: search_pb2.GetCapabilitiesRequest, timeout: float | None
+    ) -> search_pb2.GetCapabilitiesResponse:
+        return search_pb2.GetCapabilitiesResponse(
+            version=importlib.metadata.version("plyward"),
+            games=[search_pb2.GameInfo(name=g.NAME, notation=g.NOTATION) for g in GAMES.values()],
+            game_algorithms=games_pb2.GameAlgorithm.values()[1:],
+            minimize_algorithms=minima_pb2.MinimizeAlgorithm.values()[1:],
+            functions=sorted(formula.FUNCTIONS),
+            limits=_LIMITS,
+            workers=len(self._pool.workers),
+            cache=self._cache_state(),
+        )
+
+    async def GetStatus(
+        self, request: search_pb2.GetStatusRequest, timeout: float | None
+    ) -> search_pb2.GetStatusResponse:
+        workers = [
+            search_pb2.WorkerStatus(
+                name=worker.name,
+                host=worker.host,
+                process_id=worker.process_id,
+                parts=len(worker.seats),
+                foreign_parts=worker.foreign_parts,
+            )
+            for worker in self._pool.workers
+        ]
+        return search_pb2.GetStatusResponse(
+            workers=workers,
+            queued=self._pool.queued,
+            searches=self.road.searches,
+            cache=self._cache_state(),
+            requests=self.metrics.calls(),
+            cache_hits=self.metrics.hits(),
+            refused=self.metrics.calls("RESOURCE_EXHAUSTED"),
+        )
+
+    async def _search(
+        self, kind: type[Question[Answer]], request: SearchRequest, timeout: float | None
+    ) -> Answer:
+        with _public_errors():
+            (answer,) = [answer async for answer in self.road.follow(kind, request, timeout)]
+        return answer
+
+    async def _watch(
+        self,
+        kind: type[Question[Answer]],
+        update_type: Any,
+        request: SearchRequest,
+        timeout: float | None,
+    ) -> AsyncGenerator[Any]:
+        if known := self.road.recall(kind, request):
+            yield update_type(answer=known)
+            return
+        answers = self.road.follow(kind, request, timeout, PROGRESS_SECONDS)
+        with _public_errors():
+            async with contextlib.aclosing(answers):
+                async for item in answers:
+                    yield (
+                        update_type(answer=item) if item.stop_reason else update_type(progress=item)
+                    )
+
+    def _cache_state(self) -> common_pb2.CacheState.ValueType:
+        if not isinstance(self._store, RedisStore):
+            return common_pb2.CACHE_STATE_MEMORY
+        if self._store.is_reachable:
+            return common_pb2.CACHE_STATE_REDIS
+        return common_pb2.CACHE_STATE_REDIS_UNREACHABLE
+
+
+@contextlib.contextmanager
+def _public_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as fault:
+        raise errors.InvalidRequestError(fault.field, fault.cause) from None
+    except QueueFullError as fault:
+        raise errors.OverloadedError(str(fault), fault.retry_seconds) from None
+
+
+@contextlib.asynccontextmanager
+async def in_process(workers: int | None) -> AsyncIterator[Service]:
+    """The same service, with threads in place of Ray and memory in place of Redis."""
+    pool = Pool()
+    async with thread_workers(pool, workers or usable_cores()):
+        service = Service(pool, MemoryStore())
+        try:
+            yield service
+        finally:
+            service.road.wrap_up()

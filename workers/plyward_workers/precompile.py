@@ -1,0 +1,40 @@
+"""Compiles kernels once for the machine, on all its cores."""
+
+import contextlib
+import multiprocessing
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+
+import structlog
+
+from plyward_engine.native.disk_cache import kernel_folder, machine_digest
+from plyward_engine.sources import digest, source_digest
+from plyward_workers import warm_up
+from plyward_workers.cores import usable_cores
+
+log = structlog.get_logger()
+
+
+def precompile(kernel_sets: Sequence[str]) -> None:
+    missing = [kernels for kernels in kernel_sets if not _marker(kernels).exists()]
+    if not missing:
+        return
+    log.info("compiling kernels, once for this machine", folder=str(kernel_folder()))
+    processes = min(len(missing), usable_cores())
+    executor = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+    try:
+        tasks = {executor.submit(warm_up.load, kernels): kernels for kernels in missing}
+        for done, task in enumerate(as_completed(tasks), 1):
+            task.result()
+            with contextlib.suppress(OSError):
+                _marker(tasks[task]).touch()
+            log.info("compiled", kernels=tasks[task], done=f"{done}/{len(missing)}")
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def _marker(kernels: str) -> Path:
+    """An empty file, which says that this set of kernels is on disk."""
+    identity = kernels + source_digest(warm_up.__name__) + machine_digest()
+    return kernel_folder() / f"compiled-{digest(identity.encode())}"
