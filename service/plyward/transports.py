@@ -144,7 +144,7 @@ class SyncInProcess:
         return self._wait(self._inner.call(method, request, timeout))
 
     def stream(self, method: str, request: Message, timeout: float | None) -> Generator[Any]:
-        updates = self._inner.stream(method, request, timeout)
+        updates: Any = self._inner.stream(method, request, timeout)
         try:
             while (update := self._wait(_next_or_none(updates))) is not None:
                 yield update

@@ -27,7 +27,7 @@ log = structlog.get_logger()
 
 
 def add_service(server: grpc.aio.Server, service: Service, tokens: Sequence[str]) -> None:
-    handlers = {}
+    handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
     for method in SERVICE.methods:
         front = _Method(method, service, tokens)
         if method.server_streaming:

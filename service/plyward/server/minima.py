@@ -14,6 +14,11 @@ from plyward_engine.sources import digest, source_digest
 from plyward_workers.execution import Outcome
 from plyward_workers.jobs.minima import FormulaJob
 
+_ALGORITHMS = {
+    HillClimbing: minima_pb2.MINIMIZE_ALGORITHM_HILL_CLIMBING,
+    Annealing: minima_pb2.MINIMIZE_ALGORITHM_ANNEALING,
+}
+
 
 class MinimumQuestion(Question[minima_pb2.MinimizeResponse]):
     answer_type = minima_pb2.MinimizeResponse
@@ -26,7 +31,7 @@ class MinimumQuestion(Question[minima_pb2.MinimizeResponse]):
         settings = read_settings(request)
         problem = Problem.of(
             request.formula.expression,
-            [Variable(**{"name": ""} | given_fields(item)) for item in request.formula.variables],
+            [Variable(**given_fields(item)) for item in request.formula.variables],
             maximize=request.maximize,
             target=request.target if request.HasField("target") else None,
         )
@@ -49,18 +54,17 @@ class MinimumQuestion(Question[minima_pb2.MinimizeResponse]):
         if outcome.stop_reason and not has_value:
             cause = f"has no finite value at any of the {outcome.iterations:,} points tried"
             raise InputError("formula.expression", cause)
-        climbs = isinstance(self.job.method, HillClimbing)
         return minima_pb2.MinimizeResponse(
             value=minimum.value,
             feasible=has_value,
             point=self._named(minimum.point) if has_value else None,
-            algorithm="MINIMIZE_ALGORITHM_" + ("HILL_CLIMBING" if climbs else "ANNEALING"),
+            algorithm=_ALGORITHMS[type(self.job.method)],
             runs=[
                 minima_pb2.Run(start=self._named(run.start), value=run.value, steps=run.steps)
                 for run in minimum.runs
             ],
             trace=[
-                minima_pb2.TraceRow(**vars(row) | {"point": self._named(row.point)})
+                minima_pb2.TraceRow(iteration=row.iteration, point=self._named(row.point), value=row.value, temperature=row.temperature)
                 for row in (minimum.trace if outcome.stop_reason else ())
             ],
         )

@@ -24,7 +24,7 @@ from plyward_engine.sources import digest, source_digest
 from plyward_workers.execution import Outcome
 from plyward_workers.jobs.moves import AlphaBetaJob, MctsJob, MinimaxJob, MoveJob
 
-_OUTCOMES = {1: games_pb2.OUTCOME_WIN, 0: games_pb2.OUTCOME_DRAW, -1: games_pb2.OUTCOME_LOSS}
+_OUTCOMES = {None: games_pb2.OUTCOME_UNSPECIFIED, 1: games_pb2.OUTCOME_WIN, 0: games_pb2.OUTCOME_DRAW, -1: games_pb2.OUTCOME_LOSS}
 _MONTE_CARLO = (games_pb2.GAME_ALGORITHM_UCT, games_pb2.GAME_ALGORITHM_MCTS)
 
 
@@ -145,7 +145,7 @@ def _ending(state: Game) -> games_pb2.Evaluation | None:
 
 def _encode_evaluation(evaluation: Evaluation) -> games_pb2.Evaluation:
     return games_pb2.Evaluation(
-        outcome=None if evaluation.outcome is None else _OUTCOMES[evaluation.outcome],
+        outcome=_OUTCOMES[evaluation.outcome],
         score=evaluation.score,
         win_probability=evaluation.win_probability,
         plies_to_end=evaluation.plies_to_end,

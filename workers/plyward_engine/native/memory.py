@@ -90,7 +90,13 @@ class Span(ctypes.Structure, Generic[T]):
         def __iter__(self) -> Iterator[T]: ...  # of an inline span, in Python
 
 
-class _Layout(type(ctypes.Structure)):  # type: ignore[misc]
+if TYPE_CHECKING:
+    from _ctypes import _PyCStructType
+else:
+    _PyCStructType = type(ctypes.Structure)
+
+
+class _Layout(_PyCStructType):
     """Lays out a struct's fields from its annotations."""
 
     def __init__(cls, *args: Any, **kwargs: Any) -> None:
@@ -103,7 +109,7 @@ class _Layout(type(ctypes.Structure)):  # type: ignore[misc]
             for name, annotation in inspect.get_annotations(cls).items()
             if get_origin(annotation) is not ClassVar
         ]
-        cls.field_types = getattr(cls, "field_types", {}) | dict(fields)
+        cls.field_types: dict[str, Any] = getattr(cls, "field_types", {}) | dict(fields)
         if fields:
             cls._fields_ = fields
 
@@ -119,7 +125,7 @@ class Struct(ctypes.Structure, metaclass=_Layout):
     field_types: ClassVar[dict[str, Any]]
 
     @classmethod
-    def for_type(cls, argument: type["Struct"]) -> type[Self]:
+    def for_type(cls, argument: type["Struct"]) -> Any:
         """This generic struct, with `argument` in place of its type variable."""
         return _specialised(cls, argument)
 

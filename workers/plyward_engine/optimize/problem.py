@@ -15,7 +15,7 @@ _WIDEST_REGION = 1e150
 
 @dataclass(frozen=True)
 class Variable:
-    name: str
+    name: str = ""
     lower: float = -math.inf
     upper: float = math.inf
     start: float | None = None

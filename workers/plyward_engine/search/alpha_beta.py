@@ -34,7 +34,6 @@ _DEEPENING_TURN = 2_000
 _NO_MOVES = Span.zeros(I16, 0)
 
 
-@functools.cache
 def table_version(game: type[Game]) -> str:
     """Changes with anything that could change what a table entry of this game means."""
     return source_digest(game.__module__)[:8] + source_digest(__name__)[:8]

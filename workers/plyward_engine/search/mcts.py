@@ -44,7 +44,7 @@ class Mcts(Search[tuple[MoveTally, ...]]):
         """The tree grows in `nodes`, whatever they hold."""
         usual_exploration = 0.7 if options.improved else math.sqrt(2)
         capacity = max(options.max_nodes, root.MOST_MOVES + 1)
-        self._tree = Tree.for_type(type(root))(
+        self._tree: Tree[Game] = Tree.for_type(type(root))(
             root=root,
             random=Random(seed),
             nodes=Span.over(Node, nodes.array[:capacity]),

@@ -98,7 +98,7 @@ class Minimax(Search[Analysis]):
         self._depth = min(depth or DEEPEST, root.plies_left())
         self._hurried = hurried
         plies = self._depth + 1
-        self._walk = _Walk.for_type(type(root))(
+        self._walk: _Walk[Game] = _Walk.for_type(type(root))(
             states=Span.zeros(type(root), plies),
             frames=Span.zeros(_Frame, plies),
             moves=Span.zeros(I16, plies * root.MOST_MOVES),

@@ -55,7 +55,7 @@ class Negamax(Struct, Generic[G]):
 
     @staticmethod
     def create(game: type[G], plies: int, table: Table) -> "Negamax[G]":
-        return Negamax.for_type(game)(
+        negamax: Negamax[G] = Negamax.for_type(game)(
             table=table,
             states=Span.zeros(game, plies + 1),
             frames=Span.zeros(Frame, plies + 1),
@@ -64,6 +64,7 @@ class Negamax(Struct, Generic[G]):
             findings=Span.zeros(Entry, _FINDINGS_KEPT),
             width=game.MOST_MOVES,
         )
+        return negamax
 
     @kernel
     def begin(self, root: G, skipped: Moves, depth: int, alpha: int, beta: int) -> None:

@@ -25,7 +25,7 @@ def main(folder: Path, version: str, head: str, workers: int) -> None:
     """With no `head`, start a Ray of `workers` cores. With one, 0 workers means every core."""
     output = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # keeps Ray's own printing out of `output`
-    options = _prepare_to_join(folder, head) if head else _prepare_local(folder, workers)
+    options = _prepare_to_join(folder, head) if head else prepare_local(folder, workers)
 
     import ray
 
@@ -41,7 +41,7 @@ def main(folder: Path, version: str, head: str, workers: int) -> None:
     asyncio.run(supervise(workers or None, output))
 
 
-def _prepare_local(folder: Path, workers: int) -> dict[str, Any]:
+def prepare_local(folder: Path, workers: int) -> dict[str, Any]:
     os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)  # keeps out the machine's other users
     isolate(folder, None)
     return {

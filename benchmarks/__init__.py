@@ -1,0 +1,1 @@
+"""Plyward beside its peers. Run `python3 start.py bench`."""
