@@ -44,7 +44,9 @@ def measure():
         for _ in range(TRIALS):
             shift, other = random.uniform(-2, 2, (2, SIZE))
             seconds, answer = timed(minimize, formula(shift), VARIABLES, target=TARGET)
-            assert rastrigin(np.array([answer.point[name] for name in VARIABLES]), shift) < 2 * TARGET
+            assert (
+                rastrigin(np.array([answer.point[name] for name in VARIABLES]), shift) < 2 * TARGET
+            )
             our_times.append(seconds)
             their_times.append(timed(scipy_run, shift, callback=lambda _, f, __: f <= TARGET)[0])
             seconds, answer = timed(minimize, formula(other), VARIABLES, iterations=5_000_000)

@@ -14,7 +14,7 @@ import uvloop
 from benchmarks.figures import Figure, percentile, timed
 from plyward import requests
 from plyward.wire import SERVICE
-from tests.harness import ROOT, Server, connect4_set, wait_until
+from tests.harness import ROOT, Server, connect4_set
 
 BEST_MOVE = f"/{SERVICE.full_name}/BestMove"
 ROUNDS, CALLERS, CALLS = 5, 32, 200
@@ -50,7 +50,9 @@ def latency(address, method, bodies):
 def measure():
     cached = requests.best_move_request("connect4", "226744515337").SerializeToString()
     endgames = [requests.best_move_request("connect4", moves) for moves, _ in connect4_set("L3_R1")]
-    batches = [[request.SerializeToString() for request in endgames[n::ROUNDS]] for n in range(ROUNDS)]
+    batches = [
+        [request.SerializeToString() for request in endgames[n::ROUNDS]] for n in range(ROUNDS)
+    ]
     with Server("--workers=1") as server, bare_server() as bare:
         rates, times = [], []
         for batch in batches:
@@ -72,7 +74,10 @@ def measure():
 def _overshoot(client):
     algorithms = itertools.islice(itertools.cycle(["uct", "mcts", "alpha_beta", "minimax"]), 400)
     options = {"time": 0.05, "skip_cache": True}
-    late = [timed(client.best_move, "connect4", algorithm=name, **options)[0] - 0.05 for name in algorithms]
+    late = [
+        timed(client.best_move, "connect4", algorithm=name, **options)[0] - 0.05
+        for name in algorithms
+    ]
     detail = f"median {1e3 * statistics.median(late):.1f}"
     return Figure("ms over a 50 ms budget, p99", 1e3 * percentile(late, 0.99), detail, at_most=20)
 

@@ -28,7 +28,9 @@ def _hard_positions():
 
 def _solve_afresh(positions, *server_options, **options):
     with Server(*server_options) as server:
-        return [server.client.best_move("connect4", moves, time=600, **options) for moves in positions]
+        return [
+            server.client.best_move("connect4", moves, time=600, **options) for moves in positions
+        ]
 
 
 def _shared_entries():
@@ -41,7 +43,9 @@ def _shared_entries():
         alone = _solve_afresh(later, *options, skip_cache=True)
     ratios = [a.stats.iterations / b.stats.iterations for a, b in zip(helped, alone, strict=True)]
     detail = f"median {statistics.median(ratios):.2g} over {len(ratios)} positions"
-    yield Figure("nodes two plies on, with Redis over without, worst", max(ratios), detail, at_most=0.5)
+    yield Figure(
+        "nodes two plies on, with Redis over without, worst", max(ratios), detail, at_most=0.5
+    )
 
 
 def _second_worker():

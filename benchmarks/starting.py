@@ -26,4 +26,6 @@ def measure():
         for command in (move, minimize):
             seconds = _command_seconds(*command, f"--server={server.address}")
             yield Figure(f"seconds for `plyward {command[0]} --server`", seconds, at_most=0.5)
-            yield Figure(f"seconds for `plyward {command[0]}` in-process", _command_seconds(*command))
+            yield Figure(
+                f"seconds for `plyward {command[0]}` in-process", _command_seconds(*command)
+            )

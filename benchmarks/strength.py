@@ -5,9 +5,8 @@ import random
 import statistics
 
 from benchmarks.figures import Figure
-from tests.harness import Server
-
 from plyward.v1.games_pb2 import OUTCOME_DRAW
+from tests.harness import Server
 
 OPENINGS, SECONDS = 200, 0.02
 
@@ -17,7 +16,9 @@ def play(client, opening, players):
     moves = list(opening)
     while True:
         mover = len(moves) % 2
-        answer = client.best_move("connect4", moves, time=SECONDS, skip_cache=True, **players[mover])
+        answer = client.best_move(
+            "connect4", moves, time=SECONDS, skip_cache=True, **players[mover]
+        )
         if not answer.move:
             return 0.5 if answer.evaluation.outcome == OUTCOME_DRAW else mover
         moves.append(answer.move)
@@ -27,7 +28,10 @@ def match(client, name, player, opponent):
     choose, points = random.Random(1), []
     for _ in range(OPENINGS):
         opening = choose.choices("1234567", k=4)
-        first, second = play(client, opening, (player, opponent)), play(client, opening, (opponent, player))
+        first, second = (
+            play(client, opening, (player, opponent)),
+            play(client, opening, (opponent, player)),
+        )
         points.append((first + 1 - second) / 2)
     margin = 1.96 * statistics.stdev(points) / math.sqrt(OPENINGS)
     detail = f"± {margin:.3f} (95%) over {2 * OPENINGS} games"
@@ -36,6 +40,6 @@ def match(client, name, player, opponent):
 
 def measure():
     with Server("--workers=2") as server:
-        for algorithm in ("uct", "mcts"):
+        for algorithm in ("mcts",):
             two, one = ({"algorithm": algorithm, "parallelism": count} for count in (2, 1))
             yield match(server.client, f"{algorithm}, two workers' score against one", two, one)

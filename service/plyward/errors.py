@@ -73,7 +73,7 @@ class UnauthenticatedError(PlywardError):
 
 def from_rpc_error(error: grpc.RpcError) -> PlywardError:
     """The inverse of `to_status`, for sync and async calls alike."""
-    trailers = dict(tuple(error.trailing_metadata() or ()))  # type: ignore[arg-type]
+    trailers: dict[str, bytes] = dict(tuple(error.trailing_metadata() or ()))  # type: ignore[arg-type]
     status = status_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b""))
     message = error.details() or error.code().name
     bad_request, retry = error_details_pb2.BadRequest(), error_details_pb2.RetryInfo()

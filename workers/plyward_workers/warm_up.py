@@ -25,7 +25,8 @@ _loaded: set[str] = set()
 def _sample_jobs() -> dict[str, list[Job[Any, Any]]]:
     problem = Problem.of("x^2", [Variable("x")])
     jobs: list[Job[Any, Any]] = [
-        FormulaJob(_SETTINGS, problem, method) for method in (Annealing(), HillClimbing())
+        FormulaJob(_SETTINGS, problem, method, trace=True)
+        for method in (Annealing(), HillClimbing())
     ]
     for game in GAMES.values():
         position = replay(game)

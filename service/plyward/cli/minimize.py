@@ -62,7 +62,7 @@ def _run(options: argparse.Namespace) -> None:
     given["start"] = dict(options.start or ())
     with searching.connect(options) as client:
         updates = client.watch_minimize(options.formula or "", variables, **given)
-        answer = searching.follow(updates, lambda update: f"best so far {update.value:.10g}")
+        answer = searching.follow(updates, _progress)
     if options.json:
         searching.print_json(answer)
         return
@@ -76,6 +76,10 @@ def _run(options: argparse.Namespace) -> None:
         console.print(f"  {name} = {answer.point[name]:.10g}")
     algorithm = spoken(minima_pb2.MinimizeAlgorithm, answer.algorithm)
     searching.print_footer(answer, algorithm, "evaluations")
+
+
+def _progress(update: minima_pb2.MinimizeResponse) -> str:
+    return f"{update.value:.10g} after {update.stats.iterations:,} evaluations"
 
 
 def _tabulate(answer: minima_pb2.MinimizeResponse, names: list[str]) -> Table:

@@ -42,7 +42,7 @@ def _run(options: argparse.Namespace) -> None:
     if not options.json:
         given.setdefault("top_k", _TABLE_TOP_K)
     with searching.connect(options) as client:
-        answer = searching.follow(client.watch_best_move(game, moves, **given), _headline)
+        answer = searching.follow(client.watch_best_move(game, moves, **given), _progress)
         if options.json:
             searching.print_json(answer)
             return
@@ -61,6 +61,10 @@ def _run(options: argparse.Namespace) -> None:
         searching.print_footer(answer, algorithm, "simulations")
     if answer.HasField("max_robust_agreed") and not answer.max_robust_agreed:
         console.print("The best mean and the most visits never agreed; this has the most visits.")
+
+
+def _progress(update: games_pb2.BestMoveResponse) -> str:
+    return f"{_headline(update)} after {update.stats.iterations:,} iterations"
 
 
 def _headline(answer: games_pb2.BestMoveResponse) -> str:

@@ -13,7 +13,7 @@ from rich.table import Table
 from plyward.cli import searching
 from plyward.cli.searching import Commands, console, spoken
 from plyward.errors import PlywardError
-from plyward.v1 import common_pb2
+from plyward.v1 import common_pb2, search_pb2
 from plyward.wire import DEFAULT_PORT
 
 
@@ -128,10 +128,13 @@ def _compile(_: argparse.Namespace) -> None:
 def _status(options: argparse.Namespace) -> None:
     with searching.connect(options) as client:
         status = client.status(timeout=5)
-    if options.json:
-        searching.print_json(status)
-        return
-    console.print(f"{options.server}: {len(status.workers)} workers", style="bold")
+    (searching.print_json if options.json else _print_status)(status)
+    if not status.workers:
+        raise PlywardError(f"{options.server} has no workers")
+
+
+def _print_status(status: search_pb2.GetStatusResponse) -> None:
+    console.print(f"Workers: {len(status.workers)}", style="bold")
     console.print(f"Now: {status.searches} searches, {status.queued} parts queued")
     console.print(f"Cache: {spoken(common_pb2.CacheState, status.cache)}")
     totals = f"{status.requests:,} calls, {status.cache_hits:,} cached, {status.refused:,} refused"

@@ -88,7 +88,7 @@ def follow(updates: Iterable[Answer], describe: Callable[[Answer], str]) -> Answ
     """Show progress on a terminal, and return the last update."""
     with Console(stderr=True, quiet=not sys.stderr.isatty()).status("starting") as status:
         for update in updates:
-            status.update(Text(f"{describe(update)}  ({update.stats.iterations:,} iterations)"))
+            status.update(Text(describe(update)))
     return update
 
 
@@ -103,7 +103,7 @@ def spoken(enum: Any, value: int) -> str:
 
 
 def print_footer(answer: Answer, algorithm: str, unit: str) -> None:
-    stats = answer.stats
+    stats: common_pb2.Stats = answer.stats
     facts = [
         algorithm,
         f"stopped: {spoken(common_pb2.StopReason, answer.stop_reason)}",

@@ -64,7 +64,12 @@ class MinimumQuestion(Question[minima_pb2.MinimizeResponse]):
                 for run in minimum.runs
             ],
             trace=[
-                minima_pb2.TraceRow(iteration=row.iteration, point=self._named(row.point), value=row.value, temperature=row.temperature)
+                minima_pb2.TraceRow(
+                    iteration=row.iteration,
+                    point=self._named(row.point),
+                    value=row.value,
+                    temperature=row.temperature,
+                )
                 for row in (minimum.trace if outcome.stop_reason else ())
             ],
         )

@@ -24,7 +24,12 @@ from plyward_engine.sources import digest, source_digest
 from plyward_workers.execution import Outcome
 from plyward_workers.jobs.moves import AlphaBetaJob, MctsJob, MinimaxJob, MoveJob
 
-_OUTCOMES = {None: games_pb2.OUTCOME_UNSPECIFIED, 1: games_pb2.OUTCOME_WIN, 0: games_pb2.OUTCOME_DRAW, -1: games_pb2.OUTCOME_LOSS}
+_OUTCOMES = {
+    None: games_pb2.OUTCOME_UNSPECIFIED,
+    1: games_pb2.OUTCOME_WIN,
+    0: games_pb2.OUTCOME_DRAW,
+    -1: games_pb2.OUTCOME_LOSS,
+}
 _MONTE_CARLO = (games_pb2.GAME_ALGORITHM_UCT, games_pb2.GAME_ALGORITHM_MCTS)
 
 

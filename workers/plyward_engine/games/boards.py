@@ -13,7 +13,7 @@ _EMPTY = ".-_"
 
 def read_board(text: str, width: int, height: int, bit_of: BitOf) -> tuple[int, int]:
     """Bitboards of the side to move and of the other side. X moves first."""
-    rows = [row for line in re.split(r"[/\r\n]", text.upper()) if (row := "".join(line.split()))]
+    rows = ["".join(line.split()) for line in re.split(r"[/\r\n]", text.upper()) if line.strip()]
     if len(rows) != height:
         raise ValueError(f"a board has {height} rows, separated by '/', but this has {len(rows)}")
     stones = {"X": 0, "O": 0}

@@ -63,6 +63,7 @@ def load_rules(state: Game) -> None:
     state.evaluate()
     state.plies_left()
     state.bounds()
+    state.from_board("/".join(state.rows()))
 
 
 def after(state: G, move: int) -> G:

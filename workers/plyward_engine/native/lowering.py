@@ -62,7 +62,8 @@ def _widened(stored: Any) -> Any:
 @typeof_impl.register(Struct)
 @typeof_impl.register(Span)
 def _typeof(value: Any, _: Any) -> Any:
-    return _stored_type(type(value))
+    storage: Any = type(value)
+    return _stored_type(storage)
 
 
 @unbox(StructType)

@@ -40,6 +40,10 @@ STRUCTS: dict[str, Any] = {}
 """Every struct class by name. Cached kernels refer to structs by these names."""
 
 
+def _is_class_variable(annotation: Any) -> bool:
+    return get_origin(annotation) is ClassVar
+
+
 def struct_name(struct: Any) -> str:
     return f"{struct.__module__}.{struct.__qualname__}"
 
@@ -99,7 +103,7 @@ else:
 class _Layout(_PyCStructType):
     """Lays out a struct's fields from its annotations."""
 
-    def __init__(cls, *args: Any, **kwargs: Any) -> None:
+    def __init__(cls, *args: Any, **kwargs: Any) -> None:  # noqa: N805
         super().__init__(*args, **kwargs)
         STRUCTS[struct_name(cls)] = cls
         if getattr(cls, "__parameters__", ()):
@@ -107,7 +111,7 @@ class _Layout(_PyCStructType):
         fields = [
             (name, _storage(annotation))
             for name, annotation in inspect.get_annotations(cls).items()
-            if get_origin(annotation) is not ClassVar
+            if not _is_class_variable(annotation)
         ]
         cls.field_types: dict[str, Any] = getattr(cls, "field_types", {}) | dict(fields)
         if fields:
@@ -142,7 +146,8 @@ def _storage(annotation: Any) -> Any:
 
 @functools.cache
 def _dtype(storage: Any) -> np.dtype[Any]:
-    return np.dtype(storage)
+    dtype: np.dtype[Any] = np.dtype(storage)
+    return dtype
 
 
 @functools.cache

@@ -145,7 +145,8 @@ class _Emitter(threading.local):
         raise _fault(tokens[0], f"{quoted(name)} is not among the variables")
 
     def call(self, parts: list[Any]) -> int:
-        name, *arguments = parts
+        name: lark.Token = parts[0]
+        arguments: list[int] = parts[1:]
         operation = FUNCTIONS.get(name.lower())
         if operation is None:
             if name in self.variables or name.lower() in CONSTANTS:

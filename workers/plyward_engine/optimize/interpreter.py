@@ -43,13 +43,12 @@ class Interpreter(Struct):
         return self.registers[register * LANES :]
 
     @kernel
-    def run(self, lanes: int) -> Row:
+    def run(self, lanes: int) -> None:
         instructions = self.instructions
         for index in range(len(instructions)):
             step = instructions[index]
             out, left, right = self.row(step.target), self.row(step.left), self.row(step.right)
             _execute(step.operation, out, left, right, lanes)
-        return self.row(self.result)
 
 
 @kernel

@@ -65,12 +65,9 @@ class Objective(Struct):
         """Fill `values`. Lanes past the evaluation limit get no value."""
         allowed = min(lanes, self.evaluation_limit - self.evaluations)
         self.evaluations += allowed
-        results, values, sign, best = (
-            self.interpreter.run(allowed),
-            self.values,
-            self.sign,
-            self.best_value,
-        )
+        self.interpreter.run(allowed)
+        results, values = self.row(self.interpreter.result), self.values
+        sign, best = self.sign, self.best_value
         records = 0
         for lane in range(allowed):
             value = sign * results[lane] if abs(results[lane]) < math.inf else math.inf

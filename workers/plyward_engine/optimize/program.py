@@ -94,7 +94,8 @@ class ProgramBuilder:
         last_use = {operand: term for term, step in steps.items() for operand in step[1:]}
         inputs = [*range(self._variable_count), *self._constants]
         registers = {term: register for register, term in enumerate(inputs)}
-        register_count, free, instructions = len(inputs), [], []
+        register_count, instructions = len(inputs), []
+        free: list[int] = []
         for term, (operation, left, right) in steps.items():
             if not free:
                 free.append(register_count)

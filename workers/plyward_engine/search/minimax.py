@@ -115,7 +115,8 @@ class Minimax(Search[Analysis]):
         return self._analysis or glance(self._root)
 
     def _run(self) -> Steps[StopReason]:
-        yield from self._pass(self._depth, _DIRECT_NODES if self._hurried else UNLIMITED)
+        direct_nodes = min(_DIRECT_NODES, self.iteration_limit * 7 // 8)
+        yield from self._pass(self._depth, direct_nodes if self._hurried else UNLIMITED)
         while not self._analysis or self._analysis.depth < self._depth:
             yield from self._pass(self._analysis.depth + 1 if self._analysis else 1, UNLIMITED)
         solved = self._analysis.candidates[0].evaluation.is_exact

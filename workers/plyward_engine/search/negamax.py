@@ -18,7 +18,7 @@ _FINDINGS_KEPT = 4096
 _LEAST_SHARED_NODES = 64
 _SHARED_FRACTION = 4096
 """A subtree is worth sharing once it makes up one part in this many of the whole search."""
-_VARIED_PLIES = 14
+_VARIED_PLIES = 10
 
 
 class Frame(Struct):
@@ -177,10 +177,8 @@ class Negamax(Struct, Generic[G]):
                 ranks[place], moves[place] = ranks[place - 1], moves[place - 1]
                 place -= 1
             ranks[place], moves[place] = rank, move
-        # If the first move fails to cut, probably all must be tried, in whatever order.
         if self.variant and self.ply < _VARIED_PLIES and count > 2:
-            other = 2 + (draw(frame.key, self.variant) & 0xFFFF) % (count - 2)
-            moves[1], moves[other] = moves[other], moves[1]
+            _vary(moves[:count], self.variant, frame.key)
 
     @kernel
     def _identify(self, state: G, frame: Frame) -> None:
@@ -230,6 +228,19 @@ def _settled(frame: Frame, least: int, most: int) -> int:
     if least >= frame.beta or least == most:
         return least
     return most if most <= frame.alpha else UNDECIDED
+
+
+@kernel
+def _vary(moves: Moves, variant: int, key: int) -> None:
+    """Reorder all but the first move. If that fails to cut, probably every move must be tried,
+    and workers that go through them from different ends meet in the middle."""
+    last = len(moves) - 1
+    if variant & 1:
+        for low in range(2, (last + 3) // 2):
+            moves[low], moves[last + 2 - low] = moves[last + 2 - low], moves[low]
+    if variant > 1:
+        other = 1 + (draw(key, variant) & 0xFFFF) % last
+        moves[1], moves[other] = moves[other], moves[1]
 
 
 @kernel

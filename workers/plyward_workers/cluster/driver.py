@@ -9,6 +9,7 @@ import os
 import secrets
 import subprocess
 import sys
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -63,4 +64,8 @@ def _prepare_to_join(folder: Path, head: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3], int(sys.argv[4]))
+    try:
+        main(Path(sys.argv[1]), sys.argv[2], sys.argv[3], int(sys.argv[4]))
+    except Exception:
+        traceback.print_exc()
+    os._exit(1)  # Ray's own clean-up hangs without its node; the guardian does it instead

@@ -5,10 +5,12 @@ way of a public DNS server. Every process that starts or joins Ray calls `isolat
 this rests on Ray's internals, which is why its version is pinned.
 """
 
+import itertools
 import os
 import site
 import socket
 import sys
+import time
 from pathlib import Path
 
 from plyward_engine.cache_folder import cache_folder
@@ -18,6 +20,9 @@ OBJECT_STORE_BYTES = 80 << 20
 """Near Ray's minimum. Plyward puts nothing there, and the default is 30% of all memory."""
 NO_ACCELERATORS = {"TPU": 0}
 """Left unstated, TPUs are asked about at a metadata server."""
+
+_CONNECT_SECONDS = 2
+_RETRY_SECONDS = 0.5
 
 
 def isolate(home: Path, host: str | None) -> None:
@@ -34,6 +39,8 @@ def isolate(home: Path, host: str | None) -> None:
         RAY_USAGE_STATS_REPORT_URL=f"http://{LOOPBACK}:9/",  # one report is sent even when off
         RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="1" if host else "0",
         RAY_ENABLE_UV_RUN_RUNTIME_ENV="0",
+        RAY_ROTATION_MAX_BYTES=str(4 << 20),  # of each log file
+        RAY_ROTATION_BACKUP_COUNT="1",
         RAY_gcs_rpc_server_reconnect_timeout_s="10",  # then exit, and be restarted
     )
     if os.environ.get("RAY_AUTH_TOKEN") or os.environ.get("RAY_AUTH_TOKEN_PATH"):
@@ -44,9 +51,15 @@ def isolate(home: Path, host: str | None) -> None:
         services.node_ip_address_from_perspective = lambda address=None: host
 
 
-def address_facing(peer: str) -> str:
-    """This machine's address on the route to HOST:PORT. No packet is sent."""
-    host, _, port = peer.rpartition(":")
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        probe.connect((host, int(port)))
-        return str(probe.getsockname()[0])
+def address_facing(head: str) -> str:
+    """Wait until HOST:PORT accepts connections, and return this machine's end of one."""
+    host, _, port = head.rpartition(":")
+    for attempt in itertools.count():
+        try:
+            with socket.create_connection((host, int(port)), _CONNECT_SECONDS) as connection:
+                return str(connection.getsockname()[0])
+        except OSError as fault:
+            if not attempt:
+                print(f"waiting for the Ray head at {head}: {fault}", file=sys.stderr)
+            time.sleep(_RETRY_SECONDS)
+    raise AssertionError("attempts never run out")

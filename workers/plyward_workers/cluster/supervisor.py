@@ -15,16 +15,19 @@ from plyward_workers.cluster.actor import WorkerActor
 
 _POLL_SECONDS = 1.0
 _RETRY_SECONDS = 0.2
-_FROZEN_SECONDS = 10
+_FROZEN_SECONDS = 8
 _STARTING_SECONDS = 600
 """A node with no kernels on disk compiles them first."""
 
 
 async def supervise(most_workers: int | None, output: TextIO) -> None:
+    own_node = ray.get_runtime_context().get_node_id()
     keepers: dict[str, asyncio.Task[None]] = {}
     async with asyncio.TaskGroup() as tasks:
         while True:
             nodes = await asyncio.to_thread(ray.nodes)
+            if not any(node["Alive"] and node["NodeID"] == own_node for node in nodes):
+                raise ConnectionError("the driver's own Ray node has died")
             places = [
                 (f"{node['NodeID'][:8]}-{core}", node)
                 for node in sorted(nodes, key=lambda node: node["NodeID"])

@@ -1,0 +1,161 @@
+"""Starting and stopping a server, and what it shows of itself."""
+
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import urllib.request
+
+import grpc
+import pytest
+from google.protobuf import descriptor_pool, json_format, message_factory
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
+from prometheus_client.parser import text_string_to_metric_families
+
+from plyward import UnavailableError, requests
+from plyward.v1.common_pb2 import STOP_REASON_DEADLINE, STOP_REASON_TIME
+from plyward.v1.search_pb2_grpc import SearchServiceStub
+from tests.harness import PLYWARD, ROOT, Server, is_alive, wait_until
+
+
+def test_a_caller_needs_only_health_and_reflection(server):
+    with grpc.insecure_channel(server.address) as channel:
+        health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
+        assert health.status == health_pb2.HealthCheckResponse.SERVING
+        pool = descriptor_pool.DescriptorPool(ProtoReflectionDescriptorDatabase(channel))
+        method = pool.FindServiceByName("plyward.v1.SearchService").methods_by_name["BestMove"]
+        request, answer = map(
+            message_factory.GetMessageClass, (method.input_type, method.output_type)
+        )
+        call = channel.unary_unary(
+            "/plyward.v1.SearchService/BestMove", request.SerializeToString, answer.FromString
+        )
+        fields = {
+            "position": {"game": "connect4", "moves": list("226744515337")},
+            "budget": {"time": "9s"},
+        }
+        found = json_format.MessageToDict(call(json_format.ParseDict(fields, request())))
+    assert (found["evaluation"]["score"], found["stopReason"]) == (7, "STOP_REASON_SOLVED")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_is_left_behind(ending):
+    with Server("--workers=1") as server:
+        suggested = [server.process.stdout.readline() for _ in range(2)][1]
+        assert "win in 17" in subprocess.check_output(shlex.split(suggested), text=True)
+        family = server.family()
+        assert len(family) > 5
+        server.process.send_signal(ending)
+        code = server.process.wait(30)
+        if ending == signal.SIGINT:
+            assert code == 0
+            assert not any(map(is_alive, family))
+        wait_until(lambda: not any(map(is_alive, family)))
+
+
+def test_sigterm_drains():
+    with Server("--workers=2", "--drain-seconds=2") as server:
+        short, long = (
+            server.client.watch_best_move("connect4", algorithm="uct", time=seconds, parallelism=1)
+            for seconds in (1, 600)
+        )
+        next(long), next(short)
+        server.process.terminate()
+        wait_until(lambda: "stopping" in server.log_text())
+        assert list(short)[-1].stop_reason == STOP_REASON_TIME
+        with pytest.raises(UnavailableError):
+            server.client.best_move("tictactoe")
+        assert list(long)[-1].stop_reason == STOP_REASON_DEADLINE
+        assert server.process.wait(30) == 0
+
+
+def test_a_port_in_use_is_an_error(server):
+    port = server.address.rpartition(":")[2]
+    result = subprocess.run([*PLYWARD, "serve", f"--port={port}"], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "the port is in use" in result.stderr
+
+
+def test_no_request_compiles_or_loads_a_kernel():
+    script = """
+from numba.core import event
+from plyward import Client
+from plyward_workers import warm_up
+warm_up.load(*warm_up.kernel_sets())
+with Client() as client, event.install_recorder("numba:compiler_lock") as recorder:
+    for game in client.capabilities().games:
+        board = "/".join(client.inspect_position(game.name).rows)
+        for algorithm in ("minimax", "alpha_beta", "uct", "mcts"):
+            for budget in ({"time": 0.1}, {"iterations": 1}, {"iterations": 9999, "depth": 3}):
+                client.best_move(game.name, start=board, algorithm=algorithm, top_k=2, **budget)
+    for options in ({}, {"step": 1}, {"restarts": 40}, {"algorithm": "hill_climbing"}):
+        client.minimize("x^2", {"x": None}, trace=True, seed=2**64 - 1, **options)
+print(len(recorder.buffer))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0\n"
+
+
+def test_metrics_logs_and_status():
+    with (
+        Server("--workers=1", "--metrics-port=0") as server,
+        grpc.insecure_channel(server.address) as channel,
+    ):
+        request = requests.best_move_request("connect4", algorithm="uct", iterations=1234)
+        call = SearchServiceStub(channel).BestMove.with_call
+        _, done = call(request, metadata=[("x-request-id", "move-17")])
+        assert ("x-request-id", "move-17") in done.trailing_metadata()
+        call(request)
+        (port,) = (line["port"] for line in server.logs() if line["event"] == "serving metrics")
+        with urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as page:
+            families = text_string_to_metric_families(page.read().decode())
+        samples = {
+            (s.name, *s.labels.values()): s.value for family in families for s in family.samples
+        }
+        status = subprocess.check_output(
+            [*PLYWARD, "status", f"--server={server.address}"], text=True
+        )
+        (line,) = (line for line in server.logs() if line.get("request_id") == "move-17")
+    assert (line["event"], line["code"], line["iterations"]) == ("BestMove", "OK", 1234)
+    assert samples["plyward_request_seconds_count", "OK", "BestMove"] == 2
+    assert samples["plyward_answer_cache_total", "hit"] == 1
+    assert samples["plyward_iterations_total", "connect4 Mcts"] == 1234
+    assert (samples["plyward_workers",], samples["plyward_queued_parts",]) == (1, 0)
+    assert "2 calls, 1 cached" in status
+
+
+ISOLATED = """
+import subprocess
+from tests.harness import Server
+subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+with Server() as server:
+    assert server.client.best_move("connect4", "226744515337", time=60).evaluation.score == 7
+    time.sleep(3)  # for Ray's agents to do whatever they do at first
+"""
+
+
+def test_a_default_start_touches_nothing_but_loopback(needs, tmp_path):
+    needs("unshare", "strace", "ip")
+    unshare = ["unshare", "--net", "--map-root-user"]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        pytest.skip("this user may not make a network namespace")
+    trace = tmp_path / "trace"
+    strace = [
+        "strace",
+        "-fqq",
+        "--seccomp-bpf",
+        "-e",
+        "trace=bind,connect,sendto,sendmsg,sendmmsg",
+        "-s0",
+        "-o",
+        trace,
+    ]
+    subprocess.run(
+        [*unshare, *strace, sys.executable, "-c", "import time" + ISOLATED], check=True, cwd=ROOT
+    )
+    addresses = re.findall(r'inet_(?:addr|pton)\((?:AF_INET6, )?"([^"]+)"', trace.read_text())
+    assert len(addresses) > 10
+    assert set(addresses) <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
