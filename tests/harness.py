@@ -114,3 +114,18 @@ class Redis(contextlib.AbstractContextManager):
         if self.process.poll() is None:
             self.kill()
         self._folder.cleanup()
+
+
+def load_test(address, *options):
+    """Run `deploy/load_test.py`, and return its summary of all requests."""
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "report")
+        command = [
+            sys.executable,
+            ROOT / "deploy/load_test.py",
+            f"--server={address}",
+            f"--out={out}",
+        ]
+        subprocess.run([*command, *options], stdout=subprocess.DEVNULL)
+        assert out.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+        return json.loads(out.with_suffix(".json").read_text())["all"]
