@@ -7,8 +7,8 @@ import sys
 
 from plyward_workers.cores import usable_cores
 
-QUICK = ["uct", "solving", "annealing", "scaling", "starting", "overhead", "overload"]
-SLOW = ["strength", "chaos", "soak"]
+QUICK = ["uct", "solving", "connect4", "annealing", "scaling", "starting", "overhead", "overload"]
+SLOW = ["strength", "tactics", "chess_match", "go", "othello", "gomoku", "chaos", "soak"]
 
 parser = argparse.ArgumentParser(prog="start.py bench", description=__doc__)
 parser.add_argument("names", nargs="*", help=f"quick: {' '.join(QUICK)}; slow: {' '.join(SLOW)}")

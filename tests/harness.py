@@ -129,3 +129,11 @@ def load_test(address, *options):
         subprocess.run([*command, *options], stdout=subprocess.DEVNULL)
         assert out.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
         return json.loads(out.with_suffix(".json").read_text())["all"]
+
+
+def othello_problems(name):
+    """Each board of an FFO file, with the exact score of every move, best first."""
+    for line in (DATA / "othello" / f"fforum-{name}.obf").read_text().splitlines():
+        scores = {move.lower(): int(score) for move, score in re.findall(r"(\w\d):([-+]\d+)", line)}
+        if scores:
+            yield line, scores

@@ -7,9 +7,13 @@ from datetime import timedelta
 from typing import Any, Literal, TypedDict, Unpack
 
 from plyward.errors import InvalidRequestError
-from plyward.v1 import common_pb2, games_pb2, minima_pb2
+from plyward.v1 import games_pb2, minima_pb2
 
 Range = tuple[float | None, float | None]
+
+_DURATIONS = ("time", "time_left", "increment")
+_MOVE_PATTERNS = {"connect4": r"[^\s,;]", "othello": r"(?i)pass|[^\s,;]{1,2}"}
+"""For games whose moves are often written with nothing between them."""
 
 
 class SearchOptions(TypedDict, total=False):
@@ -31,6 +35,10 @@ class PositionOptions(TypedDict, total=False):
 class MoveOptions(SearchOptions, PositionOptions, total=False):
     algorithm: Literal["minimax", "alpha_beta", "uct", "mcts"]
     depth: int
+    time_left: float
+    """Seconds on the game clock, from which the service sets the time for this move."""
+    increment: float
+    moves_to_go: int
     top_k: int
     exploration: float
     final_move: Literal["max", "robust", "max_robust", "secure"]
@@ -54,9 +62,10 @@ class MinimizeOptions(SearchOptions, total=False):
 def position(
     game: str, moves: str | Sequence[str | int] = (), **options: Unpack[PositionOptions]
 ) -> games_pb2.Position:
-    """As one string, moves are separated by spaces or commas. Connect Four's need nothing."""
+    """As one string, moves are separated by spaces or commas, and may be numbered: `1. e4 e5`."""
     if isinstance(moves, str):
-        moves = re.findall(r"[^\s,;]" if game.lower() == "connect4" else r"[^\s,;]+", moves)
+        unnumbered = re.sub(r"\b\d+\.+", " ", moves)
+        moves = re.findall(_MOVE_PATTERNS.get(game.lower(), r"[^\s,;]+"), unnumbered)
     with _naming("position"):
         return games_pb2.Position(game=game, moves=[str(move) for move in moves], **options)
 
@@ -70,8 +79,9 @@ def best_move_request(
     request = games_pb2.BestMoveRequest(
         position=position(game, moves, **_take(given, "start", "rules"))
     )
+    _fill(request.clock, _take(given, "time_left", "increment", "moves_to_go"))
     _fill(request.mcts, _take(given, "exploration", "final_move", "max_nodes"))
-    _fill_budget(request.budget, given)
+    _fill(request.budget, _take(given, "time", "iterations", "depth"), "budget.")
     _fill(request, given)
     return request
 
@@ -89,7 +99,7 @@ def minimize_request(
     climbs = given.get("algorithm") == minima_pb2.MINIMIZE_ALGORITHM_HILL_CLIMBING
     _fill(request.hill_climbing if climbs else request.annealing, _take(given, "step", "max_steps"))
     _fill(request.annealing, _take(given, "initial_temperature", "cooling_rate", "min_temperature"))
-    _fill_budget(request.budget, given)
+    _fill(request.budget, _take(given, "time", "iterations", "depth"), "budget.")
     _fill(request, given)
     return request
 
@@ -117,17 +127,10 @@ def _name_enum(given: dict[str, Any], field: str, enum: Any, prefix: str) -> Non
         given[field] = choices[name]
 
 
-def _fill_budget(budget: common_pb2.Budget, given: dict[str, Any]) -> None:
-    if "time" in given:
-        with _naming("budget.time"):
-            budget.time.FromTimedelta(timedelta(seconds=given.pop("time")))
-    _fill(budget, _take(given, "iterations", "depth"))
-
-
-def _fill(message: object, fields: Mapping[str, Any]) -> None:
+def _fill(message: object, fields: Mapping[str, Any], path: str = "") -> None:
     for name, value in fields.items():
-        with _naming(name):
-            setattr(message, name, value)
+        with _naming(path + name):
+            setattr(message, name, timedelta(seconds=value) if name in _DURATIONS else value)
 
 
 @contextlib.contextmanager

@@ -112,7 +112,7 @@ def test_only_the_server_is_published_and_the_rest_needs_secrets(cluster):
     assert published == [("server", "127.0.0.1")] * 2
     assert cluster.engine.networks.get(f"{cluster.project}_cluster").attrs["Internal"]
     assert b"NOAUTH" in cluster.container("redis").exec_run("redis-cli ping").output
-    ask = "from ray._raylet import GcsClient; GcsClient(address='head:6379').get_all_node_info(timeout=5)"
+    ask = "import ray; ray._raylet.GcsClient(address='head:6379').get_all_node_info(timeout=5)"
     for token, is_let_in in (("$(cat /secrets/ray/token)", True), ("wrong", False)):
         script = f'RAY_AUTH_MODE=token RAY_AUTH_TOKEN={token} timeout 30 python -c "{ask}"'
         assert (

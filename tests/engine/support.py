@@ -1,24 +1,29 @@
 import random
 
-from plyward_engine.games.position import after, legal_moves
+from plyward_engine.games.position import after, legal_moves, replay
+from plyward_engine.games.registry import find_game
 
 
-def finish(search, slice_size=100_000):
-    while not search.stop_reason:
-        search.advance(slice_size)
-    return search.report()
+def position(game, moves=(), start="", **rules):
+    moves = moves.split() if " " in moves else moves
+    rules = {name: str(value) for name, value in rules.items()}
+    return replay(find_game(game), start, moves, rules).state
 
 
-def random_positions(game, count, plies, seed=0):
+def names(state):
+    return {state.move_name(move) for move in legal_moves(state)}
+
+
+def random_positions(game, count, plies, seed=0, **rules):
     """Unfinished positions, each after a number of random moves from the range `plies`."""
-    choose = random.Random(seed)
+    choose, initial = random.Random(seed), position(game, **rules)
     while count:
-        state = game.set_up("", {})
+        state = initial
         for _ in range(choose.choice(plies)):
-            going_on = [m for m in legal_moves(state) if legal_moves(after(state, m))]
-            if not going_on:
+            moves = legal_moves(state)
+            children = (after(state, move) for move in choose.sample(moves, len(moves)))
+            if not (state := next(filter(legal_moves, children), None)):
                 break
-            state = after(state, choose.choice(going_on))
         else:
             count -= 1
             yield state

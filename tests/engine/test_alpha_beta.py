@@ -2,14 +2,13 @@
 
 import pytest
 
-from plyward_engine.games.connect4 import ConnectFour
-from plyward_engine.games.position import after, legal_moves, replay
-from plyward_engine.games.tictactoe import TicTacToe
+from plyward_engine.conformance import finish
+from plyward_engine.games.position import after, legal_moves
 from plyward_engine.resumable import UNLIMITED, StopReason
 from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.minimax import Minimax
 from plyward_engine.search.table import Table
-from tests.engine.support import finish, random_positions
+from tests.engine.support import position, random_positions
 from tests.harness import connect4_set
 
 
@@ -26,7 +25,7 @@ def evaluations(analysis):
 
 
 def test_the_whole_tictactoe_tree():
-    full, pruned = minimax(TicTacToe()), alpha_beta(TicTacToe())
+    full, pruned = minimax(position("tictactoe")), alpha_beta(position("tictactoe"))
     analysis = finish(full, 1000)
     assert (full.iterations, analysis.finished_games) == (549_946, 255_168)
     assert analysis.candidates[0].evaluation.outcome == 0
@@ -37,22 +36,25 @@ def test_the_whole_tictactoe_tree():
 
 @pytest.mark.parametrize(("depth", "scores"), [(1, (4, 3, 2)), (2, (1, -1, -2))])
 def test_open_lines_for_centre_corner_and_edge(depth, scores):
-    for search in (minimax(TicTacToe(), depth), alpha_beta(TicTacToe(), depth=depth, top_k=9)):
+    for search in (
+        minimax(position("tictactoe"), depth),
+        alpha_beta(position("tictactoe"), depth=depth, top_k=9),
+    ):
         found = evaluations(finish(search))
         assert (found[4].score, found[0].score, found[1].score) == scores
         assert search.stop_reason is StopReason.DEPTH
 
 
-@pytest.mark.parametrize("game", [TicTacToe, ConnectFour])
+@pytest.mark.parametrize("game", ["tictactoe", "connect4"])
 @pytest.mark.parametrize("depth", [1, 2, 3, 4, 6])
 def test_equals_minimax_at_a_depth(game, depth):
-    for state in random_positions(game, 40, range(game().plies_left() - 1), seed=depth):
+    for state in random_positions(game, 40, range(position(game).plies_left() - 1), seed=depth):
         expected = evaluations(finish(minimax(state, depth)))
         assert evaluations(finish(alpha_beta(state, depth=depth, top_k=9))) == expected
 
 
 @pytest.mark.parametrize("table_size", [64, 1 << 20])
-@pytest.mark.parametrize(("game", "plies"), [(TicTacToe, range(9)), (ConnectFour, range(30, 42))])
+@pytest.mark.parametrize(("game", "plies"), [("tictactoe", range(9)), ("connect4", range(30, 42))])
 def test_proofs_equal_minimax_even_on_a_used_table(game, plies, table_size):
     table = Table.of_size(table_size)
     for number, state in enumerate(random_positions(game, 150, plies)):
@@ -63,7 +65,7 @@ def test_proofs_equal_minimax_even_on_a_used_table(game, plies, table_size):
 
 
 def test_a_proven_line_is_legal_and_ends_the_game_when_it_says():
-    for state in random_positions(ConnectFour, 60, range(18, 30)):
+    for state in random_positions("connect4", 60, range(18, 30)):
         best, plies = finish(alpha_beta(state)).candidates[0], state.plies_left()
         for move in best.line:
             assert move in legal_moves(state)
@@ -73,7 +75,7 @@ def test_a_proven_line_is_legal_and_ends_the_game_when_it_says():
 
 
 def test_slicing_changes_nothing():
-    state = replay(ConnectFour, "", "226744515337").state
+    state = position("connect4", "226744515337")
     searches = [AlphaBeta(state, Table.of_size(1 << 20), 150_000, top_k=2) for _ in range(3)]
     assert (
         len(
@@ -86,7 +88,7 @@ def test_slicing_changes_nothing():
 
 @pytest.mark.parametrize("limit", [1, 2, 10, 1000, 1_100_000])
 def test_any_iteration_limit_is_kept_and_leaves_a_move(limit):
-    state = ConnectFour()
+    state = position("connect4")
     for search in (
         AlphaBeta(state, Table.of_size(1 << 16), limit),
         Minimax(state, limit, None, hurried=True),
@@ -97,7 +99,7 @@ def test_any_iteration_limit_is_kept_and_leaves_a_move(limit):
 
 def test_searches_that_trade_findings_stay_exact(data):
     for moves, score in connect4_set("L2_R2")[:40]:
-        state = replay(ConnectFour, "", moves).state
+        state = position("connect4", moves)
         first, second = alpha_beta(state), alpha_beta(state, variant=1)
         while not first.stop_reason:
             first.advance(500)

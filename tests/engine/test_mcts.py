@@ -2,24 +2,21 @@ import math
 
 import pytest
 
-from plyward_engine.games.connect4 import ConnectFour
-from plyward_engine.games.position import after, legal_moves, replay
-from plyward_engine.games.tictactoe import TicTacToe
+from plyward_engine.conformance import finish
+from plyward_engine.games.position import after, legal_moves
 from plyward_engine.games.values import LOSS, WIN
-from plyward_engine.native import Span
 from plyward_engine.resumable import UNLIMITED, StopReason
 from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.final_move import FinalMove, MoveTally, choose, pool
-from plyward_engine.search.mcts import Mcts, MctsOptions
+from plyward_engine.search.mcts import Forest, Mcts, MctsOptions
 from plyward_engine.search.table import Table
-from plyward_engine.search.tree import Node
-from tests.engine.support import finish, random_positions
+from tests.engine.support import position, random_positions
 
-NODES = Span.zeros(Node, 1 << 18)
+FOREST = Forest(1 << 18)
 
 
 def mcts(state, simulations, seed=0, **options):
-    return Mcts(state, NODES, MctsOptions(**options), seed, simulations)
+    return Mcts(state, FOREST, MctsOptions(**options), seed, simulations)
 
 
 def analyse(state, simulations, **options):
@@ -28,7 +25,7 @@ def analyse(state, simulations, **options):
 
 @pytest.mark.parametrize("exploration", [0.3, math.sqrt(2), 5])
 def test_every_selection_at_the_root_maximises_ucb1(exploration):
-    search = mcts(ConnectFour(), 3000, improved=False, exploration=exploration)
+    search = mcts(position("connect4"), 3000, improved=False, exploration=exploration)
     search.advance(7)
     before = search.report()
     assert [tally.visits for tally in before] == [1] * 7
@@ -45,7 +42,9 @@ def test_every_selection_at_the_root_maximises_ucb1(exploration):
 def test_uct_means_agree_with_openspiel():
     pyspiel = pytest.importorskip("pyspiel")
     game, seeds, simulations = pyspiel.load_game("connect_four"), range(10), 10_000
-    ours = pool(finish(mcts(ConnectFour(), simulations, seed, improved=False)) for seed in seeds)
+    ours = pool(
+        finish(mcts(position("connect4"), simulations, seed, improved=False)) for seed in seeds
+    )
     totals = [[0, 0] for _ in range(7)]
     for seed in seeds:
         rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
@@ -60,10 +59,10 @@ def test_uct_means_agree_with_openspiel():
         assert tally.mean == pytest.approx((1 + reward / visits) / 2, abs=0.03)
 
 
-@pytest.mark.parametrize("game", [TicTacToe, ConnectFour])
+@pytest.mark.parametrize("game", ["tictactoe", "connect4"])
 def test_the_improved_form_never_misses_a_win_in_one(game):
     seen = 0
-    for state in random_positions(game, 200, range(4, game().plies_left() - 1)):
+    for state in random_positions(game, 200, range(4, position(game).plies_left() - 1)):
         wins = [move for move in legal_moves(state) if after(state, move).result() == LOSS]
         if wins:
             seen += 1
@@ -73,7 +72,7 @@ def test_the_improved_form_never_misses_a_win_in_one(game):
     assert seen > 20
 
 
-@pytest.mark.parametrize(("game", "plies"), [(TicTacToe, range(9)), (ConnectFour, range(20, 41))])
+@pytest.mark.parametrize(("game", "plies"), [("tictactoe", range(9)), ("connect4", range(20, 41))])
 def test_its_proofs_agree_with_alpha_beta(game, plies):
     table, proofs = Table.of_size(1 << 20), 0
     for state in random_positions(game, 100, plies):
@@ -91,7 +90,7 @@ def test_its_proofs_agree_with_alpha_beta(game, plies):
 @pytest.mark.parametrize("improved", [False, True])
 @pytest.mark.parametrize("max_nodes", [1, 8, 50])
 def test_a_full_tree_goes_on_searching(improved, max_nodes):
-    state = replay(ConnectFour, "", "44").state
+    state = position("connect4", "44")
     search = mcts(state, 20_000, improved=improved, max_nodes=max_nodes)
     assert sum(tally.visits for tally in finish(search)) == 20_000
     assert search.stop_reason is StopReason.ITERATIONS
@@ -99,7 +98,9 @@ def test_a_full_tree_goes_on_searching(improved, max_nodes):
 
 @pytest.mark.parametrize("rule", list(FinalMove))
 def test_slicing_changes_nothing(rule):
-    reports = {finish(mcts(ConnectFour(), 5000, final_move=rule), size) for size in (1, 77, 10**6)}
+    reports = {
+        finish(mcts(position("connect4"), 5000, final_move=rule), size) for size in (1, 77, 10**6)
+    }
     assert len(reports) == 1
 
 
@@ -117,26 +118,28 @@ TALLIES = [
     [(FinalMove.MAX, 0), (FinalMove.ROBUST, 1), (FinalMove.SECURE, 2), (FinalMove.MAX_ROBUST, 1)],
 )
 def test_final_move_rules(rule, move):
-    analysis = choose(ConnectFour(), TALLIES, rule)
+    analysis = choose(position("connect4"), TALLIES, rule)
     assert analysis.candidates[0].move == move
     assert analysis.candidates[-1].move == 3
     assert analysis.max_robust_agreed is (False if rule is FinalMove.MAX_ROBUST else None)
     wins = [MoveTally((5,), 9, 1.0, WIN - 5), MoveTally((6,), 1, 1.0, WIN - 3)]
-    assert choose(ConnectFour(), TALLIES + wins, rule).candidates[0].move == 6
+    assert choose(position("connect4"), TALLIES + wins, rule).candidates[0].move == 6
 
 
 def test_max_robust_searches_on_until_its_rules_agree_or_says_they_never_did():
     endings = set()
     for seed in range(200):
         search = mcts(
-            ConnectFour(),
+            position("connect4"),
             60,
             seed,
             improved=False,
             exploration=0.3,
             final_move=FinalMove.MAX_ROBUST,
         )
-        agreed = choose(ConnectFour(), finish(search), FinalMove.MAX_ROBUST).max_robust_agreed
+        agreed = choose(
+            position("connect4"), finish(search), FinalMove.MAX_ROBUST
+        ).max_robust_agreed
         assert agreed == (search.stop_reason is StopReason.CONVERGED)
         assert 54 <= search.iterations <= 60
         endings.add("never" if not agreed else "later" if search.iterations > 54 else "at once")
@@ -149,3 +152,13 @@ def test_pooling_weighs_means_by_visits_and_keeps_proofs():
     open_move, won = pool([first, second])
     assert open_move == MoveTally((0, 1), 40, pytest.approx(0.6), None)
     assert (won.line, won.visits, won.proven) == ((1, 2), 15, WIN - 3)
+
+
+@pytest.mark.parametrize("reuse", [False, True])
+def test_a_tree_is_reused_two_plies_on(reuse):
+    state, options = position("go", size=7), MctsOptions()
+    best = max(finish(Mcts(state, FOREST, options, 0, 3000)), key=lambda tally: tally.visits)
+    later = after(after(state, best.line[0]), best.line[1])
+    tallies = finish(Mcts(later, FOREST, options, 0, 10, reuse=reuse))
+    assert {tally.line[0] for tally in tallies} == set(legal_moves(later))
+    assert (sum(tally.visits for tally in tallies) > 50) == reuse

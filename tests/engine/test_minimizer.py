@@ -4,12 +4,12 @@ import random
 
 import pytest
 
+from plyward_engine.conformance import finish
 from plyward_engine.optimize.annealing import Annealing
 from plyward_engine.optimize.hill_climbing import HillClimbing
 from plyward_engine.optimize.minimizer import Minimizer, Restarts
 from plyward_engine.optimize.problem import Problem, Variable
 from plyward_engine.resumable import UNLIMITED, StopReason
-from tests.engine.support import finish
 
 ONCE = Restarts(0, 1)
 TEXTBOOK = Annealing(initial_temperature=100, cooling_rate=0.95, step=1, min_temperature=1e-6)

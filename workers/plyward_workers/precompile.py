@@ -9,7 +9,7 @@ from pathlib import Path
 import structlog
 
 from plyward_engine.native.disk_cache import kernel_folder, machine_digest
-from plyward_engine.sources import digest, source_digest
+from plyward_engine.sources import digest
 from plyward_workers import warm_up
 from plyward_workers.cores import usable_cores
 
@@ -36,5 +36,5 @@ def precompile(kernel_sets: Sequence[str]) -> None:
 
 def _marker(kernels: str) -> Path:
     """An empty file, which says that this set of kernels is on disk."""
-    identity = kernels + source_digest(warm_up.__name__) + machine_digest()
+    identity = kernels + warm_up.source_version([kernels]) + machine_digest()
     return kernel_folder() / f"compiled-{digest(identity.encode())}"

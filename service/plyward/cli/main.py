@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from plyward.cli import minimize, move, operate
+from plyward.cli import minimize, move, operate, play
 from plyward.errors import InvalidRequestError, PlywardError
 
 
@@ -13,7 +13,7 @@ def main() -> None:
         prog="plyward", description="Best moves and minima, from a server or in this process."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (move, minimize, operate):
+    for module in (move, minimize, play, operate):
         module.add_commands(commands)
     options, unknown = parser.parse_known_args()
     # A formula such as -x^2 looks like an option.

@@ -1,6 +1,7 @@
 """`plyward move`."""
 
 import argparse
+from pathlib import Path
 
 from rich.table import Table
 from rich.text import Text
@@ -19,8 +20,11 @@ _LINE_MOVES = 14
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("move", help="find the best move in a position")
     parser.set_defaults(run=_run)
-    parser.add_argument("game", help="such as connect4 or tictactoe")
-    parser.add_argument("--start", metavar="TEXT", help="a board, such as XO./XX./O.O")
+    parser.add_argument("game", help="such as chess, go, connect4 or othello")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--start", metavar="TEXT", help="a board, FEN, PGN or SGF")
+    start.add_argument("--file", dest="start", type=_read, help="the same, from a file")
+    searching.add_rule_option(parser)
     parser.add_argument("--moves", metavar="TEXT", default="", help="such as '4 4 5' or 445")
     parser.add_argument("--algorithm", help="minimax, alpha-beta, uct or mcts")
     parser.add_argument(
@@ -35,6 +39,13 @@ def add_commands(commands: Commands) -> None:
     mcts.add_argument("--exploration", type=float, metavar="C", help="C in UCB1")
     mcts.add_argument("--final-move", metavar="RULE", help="max, robust, max-robust or secure")
     mcts.add_argument("--max-nodes", type=searching.count, metavar="N", help="the tree's size")
+
+
+def _read(path: str) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as fault:
+        raise argparse.ArgumentTypeError(f"{path}: {fault.strerror}") from None
 
 
 def _run(options: argparse.Namespace) -> None:
@@ -96,7 +107,7 @@ def _tabulate(answer: games_pb2.BestMoveResponse) -> Table:
     table.add_column("Line")
     for candidate in answer.candidates[:_TABLE_ROWS]:
         evaluation = candidate.evaluation
-        score = f"{evaluation.score:+.3g}" if evaluation.HasField("score") else ""
+        score = f"{round(evaluation.score, 2):+g}" if evaluation.HasField("score") else ""
         line = " ".join(candidate.line[:_LINE_MOVES]) + " ..." * (len(candidate.line) > _LINE_MOVES)
         figure = score if answer.depth else f"{candidate.visits:,}"
         table.add_row(candidate.move, _verdict(evaluation), figure, line)

@@ -22,7 +22,9 @@ def add_commands(commands: Commands) -> None:
     serve.set_defaults(run=_serve)
     serve.add_argument("--host", help="default: 127.0.0.1")
     serve.add_argument("--port", type=_port, help=f"default: {DEFAULT_PORT}; 0 picks a free one")
-    serve.add_argument("--workers", type=_positive, metavar="N", help="default: one for each core")
+    serve.add_argument(
+        "--workers", type=searching.positive, metavar="N", help="default: one for each core"
+    )
     serve.add_argument(
         "--redis",
         type=_redis_url,
@@ -31,9 +33,10 @@ def add_commands(commands: Commands) -> None:
         help="default: PLYWARD_REDIS, else a private redis-server, else memory",
     )
     serve.add_argument("--ray", type=_address, metavar="HOST:PORT", help="join this Ray cluster")
+    serve.add_argument("--games", type=_names, metavar="A,B", help="serve only these games")
     serve.add_argument("--metrics-port", type=_port, metavar="PORT", help="serve Prometheus here")
     serve.add_argument(
-        "--max-queue", type=_positive, metavar="N", help="default: 256 in each class"
+        "--max-queue", type=searching.positive, metavar="N", help="default: 256 in each class"
     )
     serve.add_argument("--drain-seconds", type=float, metavar="S", help="on SIGTERM (default: 20)")
     serve.add_argument("--log-level", choices=["debug", "info", "warning"], default="info")
@@ -49,7 +52,9 @@ def add_commands(commands: Commands) -> None:
     node.set_defaults(run=_node)
     node.add_argument("head", type=_address, metavar="HOST:PORT", help="the head's address")
     node.add_argument("--head", dest="is_head", action="store_true", help="be that head")
-    node.add_argument("--workers", type=_positive, metavar="N", help="default: one for each core")
+    node.add_argument(
+        "--workers", type=searching.positive, metavar="N", help="default: one for each core"
+    )
 
     commands.add_parser("compile", help="compile the kernels ahead of use").set_defaults(
         run=_compile
@@ -58,12 +63,11 @@ def add_commands(commands: Commands) -> None:
     status = commands.add_parser("status", help="show how a server is doing")
     status.set_defaults(run=_status)
     searching.add_connection_options(status, f"127.0.0.1:{DEFAULT_PORT}")
+    searching.add_json_option(status)
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
+def _names(text: str) -> list[str]:
+    return text.lower().replace(",", " ").split()
 
 
 def _port(text: str) -> int:

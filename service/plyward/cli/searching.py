@@ -35,11 +35,27 @@ def add_connection_options(parser: argparse.ArgumentParser, default: str | None 
     group.add_argument("--token-file", type=Path, metavar="FILE", help="read the token from a file")
     group.add_argument("--tls", action="store_true", help="use TLS, trusting the system's roots")
     group.add_argument("--tls-ca", type=Path, metavar="FILE", help="use TLS, trusting this file")
-    parser.add_argument("--json", action="store_true", help="print the answer as protobuf JSON")
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+
+
+def add_rule_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rule", dest="rules", action=_AddRule, metavar="NAME=VALUE", help="such as size=9"
+    )
+
+
+class _AddRule(argparse.Action):
+    def __call__(self, parser: Any, options: Any, text: Any, _: object = None) -> None:
+        name, _, value = text.partition("=")
+        options.rules = (options.rules or {}) | {name: value or "true"}
 
 
 def add_search_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     add_connection_options(parser)
+    add_json_option(parser)
     parser.add_argument("--seed", type=int, help="with no --time, fixes the answer")
     parser.add_argument("--parallelism", type=int, metavar="N", help="parts to split the work into")
     parser.add_argument("--skip-cache", action="store_true", help="use no shared cache")
@@ -60,6 +76,12 @@ def count(text: str) -> int:
     return int(float(text))
 
 
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
 def read_tokens(options: argparse.Namespace) -> list[str]:
     if not options.token_file:
         return os.environ.get("PLYWARD_TOKEN", "").split()
@@ -69,9 +91,14 @@ def read_tokens(options: argparse.Namespace) -> list[str]:
     return tokens
 
 
-def connect(options: argparse.Namespace) -> Client:
+def connection(options: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of a client."""
     token = next(iter(read_tokens(options)), None)
-    return Client(options.server, token=token, tls=options.tls_ca or options.tls)
+    return {"address": options.server, "token": token, "tls": options.tls_ca or options.tls}
+
+
+def connect(options: argparse.Namespace) -> Client:
+    return Client(**connection(options))
 
 
 def chosen(options: argparse.Namespace, known: Any) -> Any:

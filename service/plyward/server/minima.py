@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 
 from plyward.server.question import Question, check_enum, given_fields, read_settings
 from plyward.v1 import minima_pb2
@@ -24,7 +25,7 @@ class MinimumQuestion(Question[minima_pb2.MinimizeResponse]):
     answer_type = minima_pb2.MinimizeResponse
     job: FormulaJob
 
-    def __init__(self, request: minima_pb2.MinimizeRequest) -> None:
+    def __init__(self, request: minima_pb2.MinimizeRequest, games: Sequence[str]) -> None:
         if not request.HasField("formula"):
             raise InputError("formula", "give a formula to minimise")
         self._request = request

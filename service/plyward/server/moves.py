@@ -1,8 +1,10 @@
 """Requests about games: from protobuf to jobs, and from their results back."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
+from plyward.server.clock import seconds_for_move
 from plyward.server.question import (
     Question,
     check_enum,
@@ -33,12 +35,14 @@ _OUTCOMES = {
 _MONTE_CARLO = (games_pb2.GAME_ALGORITHM_UCT, games_pb2.GAME_ALGORITHM_MCTS)
 
 
-def read_position(position: games_pb2.Position) -> Position:
-    return replay(find_game(position.game), position.start, position.moves, position.rules)
+def read_position(position: games_pb2.Position, games: Sequence[str]) -> Position:
+    return replay(find_game(position.game, games), position.start, position.moves, position.rules)
 
 
-def inspect(request: games_pb2.InspectPositionRequest) -> games_pb2.InspectPositionResponse:
-    state = read_position(request.position).state
+def inspect(
+    request: games_pb2.InspectPositionRequest, games: Sequence[str]
+) -> games_pb2.InspectPositionResponse:
+    state = read_position(request.position, games).state
     columns, rows = state.labels()
     answer = games_pb2.InspectPositionResponse(
         legal_moves=[state.move_name(move) for move in legal_moves(state)],
@@ -49,6 +53,7 @@ def inspect(request: games_pb2.InspectPositionRequest) -> games_pb2.InspectPosit
     )
     if ending := _ending(state):
         answer.game_over, answer.outcome, answer.static_score = True, ending.outcome, ending.score
+        answer.dead_stones.extend(state.dead_stones())
     else:
         answer.static_score = state.estimated_score(state.evaluate())
     return answer
@@ -58,10 +63,14 @@ class MoveQuestion(Question[games_pb2.BestMoveResponse]):
     answer_type = games_pb2.BestMoveResponse
     job: MoveJob[Any]
 
-    def __init__(self, request: games_pb2.BestMoveRequest) -> None:
-        position, settings = read_position(request.position), read_settings(request)
+    def __init__(self, request: games_pb2.BestMoveRequest, games: Sequence[str]) -> None:
+        by_clock = seconds_for_move(request.clock) if request.HasField("clock") else None
+        position, settings = (
+            read_position(request.position, games),
+            read_settings(request, by_clock),
+        )
         self._state = position.state
-        self._algorithm = _choose_algorithm(request)
+        self._algorithm = _choose_algorithm(request, self._state)
         if request.top_k < 0:
             raise InputError("top_k", "must not be negative")
         self._options: object = None
@@ -125,9 +134,14 @@ class MoveQuestion(Question[games_pb2.BestMoveResponse]):
         )
 
 
-def _choose_algorithm(request: games_pb2.BestMoveRequest) -> games_pb2.GameAlgorithm.ValueType:
+def _choose_algorithm(
+    request: games_pb2.BestMoveRequest, state: Game
+) -> games_pb2.GameAlgorithm.ValueType:
     check_enum("algorithm", games_pb2.GameAlgorithm, request.algorithm)
     if not request.mcts.ListFields():
+        wants_depth = [field.name for field, _ in request.budget.ListFields()] == ["depth"]
+        if not request.algorithm and state.prefers_monte_carlo() and not wants_depth:
+            return games_pb2.GAME_ALGORITHM_MCTS
         return request.algorithm or games_pb2.GAME_ALGORITHM_ALPHA_BETA
     if request.algorithm and request.algorithm not in _MONTE_CARLO:
         raise InputError("mcts", "these options apply only to UCT and MCTS")
@@ -144,8 +158,9 @@ def _read_mcts_options(options: games_pb2.MctsOptions, algorithm: int) -> MctsOp
 
 
 def _ending(state: Game) -> games_pb2.Evaluation | None:
-    result = state.result()
-    return None if result == UNDECIDED else _encode_evaluation(Evaluation.proven(state, result))
+    if state.result() == UNDECIDED:
+        return None
+    return _encode_evaluation(Evaluation.proven(state, state.verdict()))
 
 
 def _encode_evaluation(evaluation: Evaluation) -> games_pb2.Evaluation:

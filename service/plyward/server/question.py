@@ -1,6 +1,7 @@
 """A validated request, in the form that the road needs."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from plyward.v1 import common_pb2
@@ -24,8 +25,8 @@ class Question(ABC, Generic[Answer]):
     job: Job[Any, Any]
 
     @abstractmethod
-    def __init__(self, request: Any) -> None:
-        """Raises InputError."""
+    def __init__(self, request: Any, games: Sequence[str]) -> None:
+        """`games` are those on offer. Raises InputError."""
 
     @property
     @abstractmethod
@@ -70,10 +71,12 @@ def given_fields(message: Any) -> dict[str, Any]:
     return {field.name: value for field, value in message.ListFields()}
 
 
-def read_settings(request: SearchRequest) -> Settings:
+def read_settings(request: SearchRequest, most_seconds: float | None = None) -> Settings:
     limits = given_fields(request.budget)
     if "time" in limits:
         limits["seconds"] = limits.pop("time").ToNanoseconds() / 1e9
+    if most_seconds:
+        limits["seconds"] = min(limits.get("seconds", most_seconds), most_seconds)
     return Settings(
         Budget(**limits) if limits else _DEFAULT_BUDGET,
         request.seed if request.HasField("seed") else None,

@@ -6,7 +6,7 @@ import copy
 import dataclasses
 import math
 import time
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -22,7 +22,7 @@ from plyward_workers.store import Store
 
 PROGRESS_SECONDS = 0.1
 
-_INLINE_BYTES = 2048
+_INLINE_BYTES = 1024
 """Larger requests are validated on a thread, so that others are not kept waiting."""
 _DEADLINE_MARGIN = 0.1
 """The best so far is fetched when this fraction of a deadline is left, within these bounds."""
@@ -40,7 +40,8 @@ class _Flight(Generic[Answer]):
 
 
 class Road:
-    def __init__(self, pool: Pool, store: Store, metrics: Metrics) -> None:
+    def __init__(self, pool: Pool, store: Store, metrics: Metrics, games: Sequence[str]) -> None:
+        self._games = games
         self._pool, self._store, self._metrics = pool, store, metrics
         self._cache = AnswerCache(store)
         self._flights: dict[object, _Flight[Any]] = {}
@@ -73,7 +74,11 @@ class Road:
         """Yields progress, and last the answer. Closing it early gives up the search."""
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         is_small = request.ByteSize() <= _INLINE_BYTES
-        question = kind(request) if is_small else await asyncio.to_thread(kind, request)
+        question = (
+            kind(request, self._games)
+            if is_small
+            else await asyncio.to_thread(kind, request, self._games)
+        )
         near_key = None if request.skip_cache else request_key(request)
         if known := question.settled() or (near_key and await self._find(near_key, question)):
             yield known

@@ -21,6 +21,7 @@ from plyward.server.access import is_loopback
 from plyward.server.grpc_front import add_service
 from plyward.server.service import Service
 from plyward.wire import DEFAULT_PORT, LARGEST_ANSWER_BYTES, LARGEST_REQUEST_BYTES, SERVICE
+from plyward_engine.games.registry import game_names
 from plyward_workers import warm_up
 from plyward_workers.cluster.membership import ray_workers
 from plyward_workers.cores import usable_cores
@@ -50,6 +51,7 @@ class ServerOptions:
     host: str = "127.0.0.1"
     port: int = DEFAULT_PORT
     workers: int | None = None
+    games: Sequence[str] | None = None
     redis: str | None = field(default=None, repr=False)
     ray: str | None = None
     tokens: Sequence[str] = field(default=(), repr=False)
@@ -64,11 +66,13 @@ class ServerOptions:
 def serve(options: ServerOptions, announce: Callable[[str], None]) -> None:
     """Calls `announce` with the address once it is serving."""
     _check(options)
-    precompile(warm_up.kernel_sets())
+    precompile(warm_up.kernel_sets(options.games))
     uvloop.run(_serve(options, announce))
 
 
 def _check(options: ServerOptions) -> None:
+    if unknown := set(options.games or ()) - set(game_names()):
+        raise PlywardError(f"--games: no {min(unknown)!r}; choose from {', '.join(game_names())}")
     if not (is_loopback(options.host) or options.tokens or options.allow_anonymous):
         raise PlywardError(
             f"listening on {options.host} would let anyone on the network in: "
@@ -87,12 +91,12 @@ async def _serve(options: ServerOptions, announce: Callable[[str], None]) -> Non
     pool = Pool(options.max_queue)
     local_workers = None if options.ray else options.workers or usable_cores()
     async with (
-        ray_workers(pool, options.ray, local_workers or options.workers),
+        ray_workers(pool, options.ray, local_workers or options.workers, options.games),
         _open_store(options.redis) as store,
     ):
-        warm_up.load(*warm_up.kernel_sets())
+        warm_up.load(*warm_up.kernel_sets(options.games))
         gc.freeze()  # a full collection of Numba's objects would stall every call for 50 ms
-        service, statuses = Service(pool, store), health.aio.HealthServicer()
+        service, statuses = Service(pool, store, options.games), health.aio.HealthServicer()
         add_service(server, service, options.tokens)
         health_pb2_grpc.add_HealthServicer_to_server(statuses, server)
         names = [SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]

@@ -1,8 +1,9 @@
 """The calls of the API, with no transport. Each takes a request and the seconds it may take."""
 
+import asyncio
 import contextlib
 import importlib.metadata
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
 from typing import Any
 
 from plyward import errors
@@ -16,7 +17,7 @@ from plyward.v1 import common_pb2, games_pb2, minima_pb2, search_pb2
 from plyward.wire import LARGEST_REQUEST_BYTES
 from plyward_engine.errors import InputError
 from plyward_engine.games.position import MOST_MOVES_PLAYED
-from plyward_engine.games.registry import GAMES
+from plyward_engine.games.registry import find_game, game_names
 from plyward_engine.optimize import formula
 from plyward_engine.optimize.problem import MOST_VARIABLES
 from plyward_engine.search.mcts import MOST_NODES
@@ -41,9 +42,10 @@ _LIMITS = {
 
 
 class Service:
-    def __init__(self, pool: Pool, store: Store) -> None:
+    def __init__(self, pool: Pool, store: Store, games: Sequence[str] | None = None) -> None:
+        self._games = games or game_names()
         self.metrics = metrics = Metrics()
-        self.road = road = Road(pool, store, metrics)
+        self.road = road = Road(pool, store, metrics, self._games)
         self._pool, self._store = pool, store
         metrics.watch("workers", "Workers in the pool.", lambda: len(pool.workers))
         metrics.watch("busy_workers", "Workers that run a search.", lambda: pool.busy_workers)
@@ -83,14 +85,17 @@ class Service:
         self, request: games_pb2.InspectPositionRequest, timeout: float | None
     ) -> games_pb2.InspectPositionResponse:
         with _public_errors():
-            return moves.inspect(request)
+            return await asyncio.to_thread(moves.inspect, request, self._games)
 
     async def GetCapabilities(
         self, request: search_pb2.GetCapabilitiesRequest, timeout: float | None
     ) -> search_pb2.GetCapabilitiesResponse:
         return search_pb2.GetCapabilitiesResponse(
             version=importlib.metadata.version("plyward"),
-            games=[search_pb2.GameInfo(name=g.NAME, notation=g.NOTATION) for g in GAMES.values()],
+            games=[
+                search_pb2.GameInfo(name=g.NAME, notation=g.NOTATION)
+                for g in map(find_game, self._games)
+            ],
             game_algorithms=games_pb2.GameAlgorithm.values()[1:],
             minimize_algorithms=minima_pb2.MinimizeAlgorithm.values()[1:],
             functions=sorted(formula.FUNCTIONS),

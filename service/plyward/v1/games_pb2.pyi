@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -137,7 +138,9 @@ class Position(_message.Message):
         """Played from the start, one move in each item."""
 
     @_builtins.property
-    def rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    def rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Such as {"size": "9"}. GetCapabilities describes each game's."""
+
     def __init__(
         self,
         *,
@@ -189,6 +192,38 @@ class MctsOptions(_message.Message):
 Global___MctsOptions: _TypeAlias = MctsOptions  # noqa: Y015
 
 @_typing.final
+class Clock(_message.Message):
+    """The clock of the side to move."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_LEFT_FIELD_NUMBER: _builtins.int
+    INCREMENT_FIELD_NUMBER: _builtins.int
+    MOVES_TO_GO_FIELD_NUMBER: _builtins.int
+    moves_to_go: _builtins.int
+    """Until more time is given. Unset or 0, the time must last the game."""
+    @_builtins.property
+    def time_left(self) -> _duration_pb2.Duration: ...
+    @_builtins.property
+    def increment(self) -> _duration_pb2.Duration:
+        """Added after each move."""
+
+    def __init__(
+        self,
+        *,
+        time_left: _duration_pb2.Duration | None = ...,
+        increment: _duration_pb2.Duration | None = ...,
+        moves_to_go: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["increment", b"increment", "time_left", b"time_left"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["increment", b"increment", "moves_to_go", b"moves_to_go", "time_left", b"time_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Clock: _TypeAlias = Clock  # noqa: Y015
+
+@_typing.final
 class BestMoveRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -200,6 +235,7 @@ class BestMoveRequest(_message.Message):
     SKIP_CACHE_FIELD_NUMBER: _builtins.int
     TOP_K_FIELD_NUMBER: _builtins.int
     MCTS_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
     algorithm: Global___GameAlgorithm.ValueType
     seed: _builtins.int
     """With a budget that has no time, it fixes the answer."""
@@ -215,6 +251,10 @@ class BestMoveRequest(_message.Message):
     def budget(self) -> _common_pb2.Budget: ...
     @_builtins.property
     def mcts(self) -> Global___MctsOptions: ...
+    @_builtins.property
+    def clock(self) -> Global___Clock:
+        """Sets the time for this move, if the budget does not set a shorter one."""
+
     def __init__(
         self,
         *,
@@ -226,10 +266,11 @@ class BestMoveRequest(_message.Message):
         skip_cache: _builtins.bool = ...,
         top_k: _builtins.int = ...,
         mcts: Global___MctsOptions | None = ...,
+        clock: Global___Clock | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "budget", b"budget", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "budget", b"budget", "clock", b"clock", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "algorithm", b"algorithm", "budget", b"budget", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed", "skip_cache", b"skip_cache", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "algorithm", b"algorithm", "budget", b"budget", "clock", b"clock", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed", "skip_cache", b"skip_cache", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__parallelism: _TypeAlias = _typing.Literal["parallelism"]  # noqa: Y015
     _WhichOneofArgType__parallelism: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism"]  # noqa: Y015
@@ -435,13 +476,14 @@ class InspectPositionResponse(_message.Message):
     COLUMN_LABELS_FIELD_NUMBER: _builtins.int
     ROW_LABELS_FIELD_NUMBER: _builtins.int
     STATIC_SCORE_FIELD_NUMBER: _builtins.int
+    DEAD_STONES_FIELD_NUMBER: _builtins.int
     game_over: _builtins.bool
     outcome: Global___Outcome.ValueType
     """For the side to move. Set when the game is over."""
     side_to_move: _builtins.str
     """Such as "X"."""
     static_score: _builtins.float
-    """The game's evaluation with no search, for the side to move."""
+    """The game's evaluation with no search, or its final score, for the side to move."""
     @_builtins.property
     def legal_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -454,6 +496,10 @@ class InspectPositionResponse(_message.Message):
     def row_labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty where moves name no row."""
 
+    @_builtins.property
+    def dead_stones(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a finished game of Go, the stones that were judged dead."""
+
     def __init__(
         self,
         *,
@@ -465,10 +511,11 @@ class InspectPositionResponse(_message.Message):
         column_labels: _abc.Iterable[_builtins.str] | None = ...,
         row_labels: _abc.Iterable[_builtins.str] | None = ...,
         static_score: _builtins.float = ...,
+        dead_stones: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["column_labels", b"column_labels", "game_over", b"game_over", "legal_moves", b"legal_moves", "outcome", b"outcome", "row_labels", b"row_labels", "rows", b"rows", "side_to_move", b"side_to_move", "static_score", b"static_score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column_labels", b"column_labels", "dead_stones", b"dead_stones", "game_over", b"game_over", "legal_moves", b"legal_moves", "outcome", b"outcome", "row_labels", b"row_labels", "rows", b"rows", "side_to_move", b"side_to_move", "static_score", b"static_score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,9 +11,29 @@ BitOf = Callable[[int, int], int]
 _EMPTY = ".-_"
 
 
+def _rows(text: str) -> list[str]:
+    lines = re.split(r"[/\r\n]", text.upper())
+    return ["".join(line.split()) for line in lines if line.strip()]
+
+
+def board_size(text: str) -> tuple[int, int] | None:
+    """The width and height of a board, if one is drawn."""
+    rows = _rows(text)
+    return (len(rows[0]), len(rows)) if rows else None
+
+
+def read_cell(name: str, width: int, height: int) -> tuple[int, int]:
+    """The column and the row of a cell such as `c2`, counted from 0."""
+    found = re.fullmatch(r"([a-z])([0-9]{1,2})", name.lower())
+    column, row = (ord(found[1]) - ord("a"), int(found[2]) - 1) if found else (-1, -1)
+    if not (0 <= column < width and 0 <= row < height):
+        raise ValueError(f"a move is a cell from a1 to {chr(ord('a') + width - 1)}{height}")
+    return column, row
+
+
 def read_board(text: str, width: int, height: int, bit_of: BitOf) -> tuple[int, int]:
     """Bitboards of the side to move and of the other side. X moves first."""
-    rows = ["".join(line.split()) for line in re.split(r"[/\r\n]", text.upper()) if line.strip()]
+    rows = _rows(text)
     if len(rows) != height:
         raise ValueError(f"a board has {height} rows, separated by '/', but this has {len(rows)}")
     stones = {"X": 0, "O": 0}
@@ -32,13 +52,3 @@ def read_board(text: str, width: int, height: int, bit_of: BitOf) -> tuple[int, 
             f"unreachable: X has {crosses} and O has {noughts}, but they alternate and X begins"
         )
     return (stones["X"], stones["O"]) if crosses == noughts else (stones["O"], stones["X"])
-
-
-def draw_board(own: int, other: int, width: int, height: int, bit_of: BitOf) -> list[str]:
-    """The inverse of `read_board`."""
-    own_mark, other_mark = "XO" if own.bit_count() == other.bit_count() else "OX"
-
-    def mark(bit: int) -> str:
-        return own_mark if own & bit else other_mark if other & bit else "."
-
-    return ["".join(mark(bit_of(column, row)) for column in range(width)) for row in range(height)]

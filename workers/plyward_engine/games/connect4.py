@@ -14,8 +14,10 @@ Each column has a spare bit on top, so that no line runs on into the next column
 import math
 from typing import Self
 
-from plyward_engine.games.boards import draw_board, read_board
-from plyward_engine.games.game import Game, Moves
+from plyward_engine.games.boards import read_board
+from plyward_engine.games.game import Game
+from plyward_engine.games.hints import Moves, Rollout
+from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import DRAW, LOSS, UNDECIDED, WIN
 from plyward_engine.native import I64, U8, Span, kernel
 from plyward_engine.native.bits import bit_length, count_ones
@@ -158,21 +160,25 @@ class ConnectFour(Game):
         return 4 * count_ones(threats) + 3 - abs(move - 3)
 
     @kernel
+    def is_worth_an_entry(self) -> bool:
+        return not self._playable() & self.other_fours  # else the move is forced
+
+    @kernel
     def key_after(self, move: int) -> int:
         return (self.own ^ self.filled) + (self.filled | self._landing(move))
 
     @kernel
-    def random_rollout(self, random: Random, scratch: Moves) -> int:
+    def random_rollout(self, rollout: Rollout) -> int:
         mover, filled, result = self.own, self.filled, WIN
         while filled != _BOARD:
-            cell = _random_cell((filled + _BOTTOM) & _BOARD, random)
+            cell = _random_cell((filled + _BOTTOM) & _BOARD, rollout.random)
             if _has_four(mover | cell):
                 return result
             mover, filled, result = mover ^ filled, filled | cell, -result
         return DRAW
 
     @kernel
-    def guided_rollout(self, random: Random, scratch: Moves) -> int:
+    def guided_rollout(self, rollout: Rollout) -> int:
         """Both sides take any win in one, and avoid any loss in two."""
         if self._playable() & self.own_fours:
             return WIN
@@ -181,7 +187,7 @@ class ConnectFour(Game):
             safe = self._safe()
             if not safe:
                 return -result if self.plies_left() > 1 else DRAW
-            self._drop(_random_cell(safe, random) if safe & (safe - 1) else safe)
+            self._drop(_random_cell(safe, rollout.random) if safe & (safe - 1) else safe)
             result = -result
         return DRAW
 
@@ -208,8 +214,10 @@ class ConnectFour(Game):
         return (forced or playable) & ~(self.other_fours >> 1)
 
     @classmethod
-    def from_board(cls, board: str) -> Self:
-        own, other = read_board(board, _WIDTH, _HEIGHT, _bit_of)
+    def set_up(cls, start: str, rules: Rules) -> Self:
+        if not start:
+            return cls()
+        own, other = read_board(start, _WIDTH, _HEIGHT, _bit_of)
         filled = own | other
         if floating := filled & ~(filled << 1 | _BOTTOM):
             column = (floating.bit_length() - 1) // _STRIDE + 1
@@ -221,8 +229,21 @@ class ConnectFour(Game):
             )
         return cls(own, filled, _completing_cells(own), _completing_cells(other))
 
+    def rehearse(self) -> None:
+        self.set_up("/".join(self.rows()), Rules())
+
+    def proof_cost(self) -> float:
+        """Even early positions may have a quick win, so a proof is always worth trying."""
+        return 0.0
+
     def rows(self) -> list[str]:
-        return draw_board(self.own, self.own ^ self.filled, _WIDTH, _HEIGHT, _bit_of)
+        own, other = "OX" if self.player() else "XO"
+
+        def mark(cell: int) -> str:
+            return own if self.own & cell else other if self.filled & cell else "."
+
+        cells = ((_bit_of(column, row) for column in range(_WIDTH)) for row in range(_HEIGHT))
+        return ["".join(map(mark, row)) for row in cells]
 
     def labels(self) -> tuple[list[str], list[str]]:
         return _NAMES, []
@@ -245,12 +266,10 @@ class ConnectFour(Game):
         """Between -1 and 1, so that it is never taken for a proven score."""
         return math.tanh(value / (2 * self.EVALUATION_SCALE))
 
-    def proven_score(self, won: bool, plies: int | None) -> float | None:
+    def proven_score(self, value: int, *, is_exact: bool) -> float | None:
         """22 minus the stones that the winner will have played."""
-        if plies is None:
-            return None
-        margin = 22 - (self.filled.bit_count() + plies + 1) // 2
-        return float(margin if won else -margin)
+        plies = self.filled.bit_count() + WIN - abs(value)
+        return math.copysign(22 - (plies + 1) // 2, value) if is_exact else None
 
 
 @kernel

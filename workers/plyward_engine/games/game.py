@@ -1,24 +1,22 @@
 """The interface between games and searches."""
 
-from collections.abc import Mapping
+import math
 from typing import ClassVar, Self, TypeVar
 
-from plyward_engine.errors import InputError
+from plyward_engine.games.hints import ANY_MOVE, Moves, Rollout, Selection
+from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import LOSS, UNDECIDED, WIN
-from plyward_engine.native import I16, Span, Struct, kernel
-from plyward_engine.native.random import Random
+from plyward_engine.native import Struct, kernel
 
 ENDLESS = 1_000
 """`plies_left` of a game whose length has no useful bound."""
-
-Moves = Span[I16]
 
 
 class Game(Struct):
     """One position of a two-player game with no chance or secrets, in which turns alternate.
 
     A subclass's fields hold all that its rules depend on: the board, settings such as size or
-    komi, and any history (repetitions, superko). Large boards are inline arrays. Searches copy a
+    komi, and any history (repetitions, superko). Large boards are inline spans. Searches copy a
     position and play on the copy, so there is no undo. A move is a number from 0 to 32,767; a
     pass is a move like any other. Values follow `games.values`.
     """
@@ -27,16 +25,20 @@ class Game(Struct):
     MOST_MOVES: ClassVar[int]
     """No position has more legal moves."""
     NOTATION: ClassVar[str]
-    """How moves and boards are written, in a sentence for users."""
+    """How moves, boards and rules are written, in a sentence or two for users."""
     PLAYERS: ClassVar[tuple[str, str]] = ("X", "O")
     EVALUATION_SCALE: ClassVar[float] = 100.0
     """The lead in `evaluate` at which the odds of winning are e to 1."""
+    RAVE: ClassVar[bool] = False
+    """A move is about as good later as it is now, so MCTS can learn from whole rollouts."""
+    LONGEST_PROOF: ClassVar[int] = ENDLESS
+    """A win further away might be overturned by history that `key` leaves out."""
 
-    # Rules. Only `result` and `key` are asked of a finished game.
+    # Rules
 
     @kernel
     def legal_moves(self, moves: Moves) -> int:
-        """Write the legal moves and return their count, at least one."""
+        """Write the legal moves of an unfinished game and return their count, at least one."""
         raise NotImplementedError
 
     @kernel
@@ -46,7 +48,11 @@ class Game(Struct):
 
     @kernel
     def result(self) -> int:
-        """WIN, DRAW or LOSS for the side to move, or UNDECIDED while the game goes on."""
+        """WIN, DRAW, LOSS or `by_margin` for the side to move; UNDECIDED while the game goes on.
+
+        Where the ending is a matter of judgement, this is an estimate other than 0, and
+        `verdict` decides.
+        """
         raise NotImplementedError
 
     @kernel
@@ -54,18 +60,11 @@ class Game(Struct):
         """64 bits that tell positions apart. They need not look random."""
         raise NotImplementedError
 
-    # Notation, in plain Python.
+    # Notation, in plain Python. Faults in a user's text are ValueErrors that give the cause.
 
     @classmethod
-    def set_up(cls, board: str, rules: Mapping[str, str]) -> Self:
-        """The position drawn in `board`, or the initial one if that is empty."""
-        if rules:
-            raise InputError("position.rules", f"{cls.NAME} has no rules to set")
-        return cls.from_board(board) if board.strip() else cls()
-
-    @classmethod
-    def from_board(cls, board: str) -> Self:
-        """Read a board, or raise ValueError with the cause."""
+    def set_up(cls, start: str, rules: Rules) -> Self:
+        """The position written in `start`, or the initial one if that is empty."""
         raise NotImplementedError
 
     def rows(self) -> list[str]:
@@ -84,23 +83,43 @@ class Game(Struct):
         raise NotImplementedError
 
     def read_move(self, name: str) -> int:
-        """The legal move of this name, or raise ValueError with the cause."""
+        """The legal move of this name."""
         raise NotImplementedError
+
+    def may_play_on(self) -> bool:
+        """Whether a record may have more moves, as it may after a draw that nobody claimed."""
+        return self.result() == UNDECIDED
+
+    def verdict(self) -> int:
+        """The value of a finished game."""
+        return self.result()
+
+    def dead_stones(self) -> list[str]:
+        """Those that `verdict` takes off the board."""
+        return []
 
     def estimated_score(self, value: int) -> float:
         """An `evaluate` value in the units that users see."""
         return float(value)
 
-    def proven_score(self, won: bool, plies: int | None) -> float | None:
-        """The score that users see for a win or loss; `plies` is its distance, if known."""
-        return float("inf") if won else float("-inf")
+    def proven_score(self, value: int, *, is_exact: bool) -> float | None:
+        """The score that users see for a win or loss. Unless exact, the winner may do better."""
+        return math.copysign(math.inf, value)
 
-    # Hints. Each makes search faster or stronger; none is required.
+    @classmethod
+    def family(cls) -> str:
+        """The name of the game whose class `set_up` returns, if variants share one."""
+        return cls.NAME
 
-    @kernel
-    def evaluate(self) -> int:
-        """An estimate for the side to move, within ±HUNCH."""
-        return 0
+    def rehearse(self) -> None:
+        """Call any of the game's own kernels that its notation needs, so that they get compiled
+        before a request does."""
+
+    # Hints for any search. Each makes it faster or stronger; none is required.
+
+    def prefers_monte_carlo(self) -> bool:
+        """Whether MCTS is stronger here than alpha-beta."""
+        return False
 
     @kernel
     def plies_left(self) -> int:
@@ -117,30 +136,87 @@ class Game(Struct):
         """Like `legal_moves`, but may leave out moves that are provably no better than one kept."""
         return self.legal_moves(moves)
 
+    # Hints for alpha-beta
+
+    @kernel
+    def evaluate(self) -> int:
+        """An estimate for the side to move, within ±HUNCH."""
+        return 0
+
     @kernel
     def priority(self, move: int) -> int:
-        """Alpha-beta tries moves of high priority first. From 0 to 2^30."""
+        """Moves of high priority are tried first. From 0 to 2^30."""
         return 0
 
     @kernel
     def key_after(self, move: int) -> int:
-        """The `key` after a move, so that its table entry can be fetched ahead of need."""
+        """The `key` after a move, or a good guess, so that its table entry is fetched early."""
         return 0
 
     @kernel
-    def random_rollout(self, random: Random, scratch: Moves) -> int:
-        """Play uniformly random moves to the end, and return the result for the side that was
-        to move. The position is thrown away afterwards, so it may be left in any state."""
-        sign = 1
-        while self.result() == UNDECIDED:
-            self.play(scratch[random.below(self.legal_moves(scratch))])
-            sign = -sign
-        return sign * self.result()
+    def is_worth_an_entry(self) -> bool:
+        """False where searching again is cheaper than a visit to the table."""
+        return True
+
+    def proof_cost(self) -> float:
+        """Roughly how many nodes it takes to solve the position."""
+        return 2.0 ** self.plies_left()
+
+    def selection(self) -> Selection:
+        """The options that alpha-beta switches on. They use the five hints below."""
+        return Selection()
 
     @kernel
-    def guided_rollout(self, random: Random, scratch: Moves) -> int:
+    def tactical_moves(self, moves: Moves) -> int:
+        """The legal moves that can change `evaluate` at a stroke."""
+        return 0
+
+    @kernel
+    def is_threatened(self) -> bool:
+        """The side to move must answer a threat to end the game, such as a check."""
+        return False
+
+    @kernel
+    def likes_to_move(self) -> bool:
+        """Some move is surely better than passing would be."""
+        return True
+
+    @kernel
+    def skip_turn(self) -> None:
+        """Give the move to the other side, although the rules do not allow it."""
+
+    @kernel
+    def plies_since_repeat(self) -> int:
+        """How long ago the same position stood, where repeating draws; else 0."""
+        return 0
+
+    # Hints for MCTS
+
+    @kernel
+    def random_rollout(self, rollout: Rollout) -> int:
+        """Play uniformly random moves to the end, and return a value with the sign of the result
+        for the side that was to move. The position may be left in any state."""
+        sign, result = 1, self.result()
+        while result == UNDECIDED:
+            move = rollout.scratch[rollout.random.below(self.legal_moves(rollout.scratch))]
+            rollout.note(move)
+            self.play(move)
+            sign, result = -sign, self.result()
+        return sign * result
+
+    @kernel
+    def guided_rollout(self, rollout: Rollout) -> int:
         """Like `random_rollout`, with more plausible moves. The improved MCTS uses it."""
-        return self.random_rollout(random, scratch)
+        return self.random_rollout(rollout)
+
+    @kernel
+    def prior(self, move: int) -> int:
+        """With RAVE: how many wins a move starts with, or losses if negative, or NEVER."""
+        return 0
+
+    def obvious_move(self) -> int:
+        """The one move that the improved MCTS should consider, or ANY_MOVE."""
+        return ANY_MOVE
 
 
 G = TypeVar("G", bound=Game)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from plyward_engine.errors import InputError, quoted
 from plyward_engine.games.game import G, Game
+from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import I16, Span
 
@@ -29,23 +30,30 @@ def replay(
         cause = f"there are {len(moves):,}; the limit is {MOST_MOVES_PLAYED:,}"
         raise InputError("position.moves", cause)
     try:
-        state = game.set_up(start, rules or {})
+        state = game.set_up(start.strip().lstrip("\ufeff"), settings := Rules(rules))
     except InputError:
         raise
     except ValueError as fault:
         raise InputError("position.start", str(fault)) from None
+    settings.refuse_unread(game.NAME)
     keys = []
     for index, name in enumerate(moves):
         try:
-            if state.result() != UNDECIDED:
-                raise ValueError("the game is already over")
-            move = state.read_move(name.strip())
+            keys.append(state.key())
+            play_named(state, name, index + 1)
         except ValueError as fault:
-            cause = f"move {index + 1}, {quoted(name)}, is illegal: {fault}"
-            raise InputError(f"position.moves[{index}]", cause) from None
-        keys.append(state.key())
-        state.play(move)
+            raise InputError(f"position.moves[{index}]", str(fault)) from None
     return Position(state, tuple(keys))
+
+
+def play_named(state: Game, name: str, number: int) -> None:
+    """Play a move of a record, or raise ValueError with its number and the cause."""
+    try:
+        if not state.may_play_on():
+            raise ValueError("the game is already over")
+        state.play(state.read_move(name.strip()))
+    except ValueError as fault:
+        raise ValueError(f"move {number}, {quoted(name)}, is illegal: {fault}") from None
 
 
 def legal_moves(state: Game) -> list[int]:
@@ -63,7 +71,7 @@ def load_rules(state: Game) -> None:
     state.evaluate()
     state.plies_left()
     state.bounds()
-    state.from_board("/".join(state.rows()))
+    state.rehearse()
 
 
 def after(state: G, move: int) -> G:

@@ -1,8 +1,10 @@
 """The one scale on which games and searches value a position, always for the side to move.
 
--WIN + n        lost in n plies
-within ±HUNCH   an estimate, or 0 for a draw
-WIN - n         won in n plies
+    within ±HUNCH   an estimate, or 0 for a draw
+    HUNCH + n       won by a margin of n, in games that count one
+    WIN - n         won in n plies
+
+Losses are the negatives of wins.
 """
 
 from plyward_engine.native import kernel
@@ -11,6 +13,7 @@ WIN = 30_000
 DRAW = 0
 LOSS = -WIN
 HUNCH = 20_000
+WIDEST_MARGIN = HUNCH + 5_000
 DEEPEST = 128
 """The most plies that minimax and alpha-beta look ahead."""
 UNDECIDED = 32_000
@@ -20,17 +23,23 @@ UNDECIDED = 32_000
 @kernel
 def delayed(value: int, plies: int) -> int:
     """The same result, reached `plies` later."""
-    if value > HUNCH:
-        return value - plies
-    if value < -HUNCH:
-        return value + plies
-    return value
+    return value - plies * ((value > WIDEST_MARGIN) - (value < -WIDEST_MARGIN))
+
+
+@kernel
+def by_margin(margin: int) -> int:
+    """The value of a game that ends with this lead."""
+    return margin + HUNCH * ((margin > 0) - (margin < 0))
 
 
 def is_decisive(value: int) -> bool:
     return abs(value) > HUNCH
 
 
-def plies_to_end(value: int) -> int:
-    """How far away a win or loss is."""
-    return WIN - abs(value)
+def margin_of(value: int) -> int:
+    return value - HUNCH if value > 0 else value + HUNCH if value < 0 else 0
+
+
+def plies_to_end(value: int) -> int | None:
+    """How far away a win or loss is, unless it is counted by its margin."""
+    return WIN - abs(value) if abs(value) > WIDEST_MARGIN else None

@@ -39,6 +39,14 @@ def _bit_length(builder: Any, bits: Any) -> Any:
     return builder.sub(bits.type(64), builder.ctlz(bits, cgutils.false_bit))
 
 
+def _without_lowest(builder: Any, bits: Any) -> Any:
+    return builder.and_(bits, builder.sub(bits, bits.type(1)))
+
+
+def _through_lowest(builder: Any, bits: Any) -> Any:
+    return builder.xor(bits, builder.sub(bits, bits.type(1)))
+
+
 def _float_from_bits(builder: Any, bits: Any) -> Any:
     return builder.bitcast(bits, ir.DoubleType())
 
@@ -53,8 +61,23 @@ def _prefetch(builder: Any, address: Any) -> None:
 count_ones: Callable[[int], int] = _instruction(types.int64, types.int64, _count_ones)
 lowest_one: Callable[[int], int] = _instruction(types.int64, types.int64, _lowest_one)
 bit_length: Callable[[int], int] = _instruction(types.int64, types.int64, _bit_length)
+# Numba takes it that signed sums never overflow, so with bit 63 in use `bits - 1` is undefined.
+without_lowest: Callable[[int], int] = _instruction(types.int64, types.int64, _without_lowest)
+through_lowest: Callable[[int], int] = _instruction(types.int64, types.int64, _through_lowest)
+"""Ones up to and including the lowest one; all ones for 0."""
 float_from_bits: Callable[[int], float] = _instruction(types.float64, types.int64, _float_from_bits)
 prefetch: Callable[[Struct], None] = _instruction(types.none, None, _prefetch)
+
+
+def _shift_down(_: Any, bits: Any, places: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.lshr(*values)
+
+    return types.int64(types.int64, types.int64), generate
+
+
+shift_down: Callable[[int, int], int] = intrinsic(_shift_down)
+"""`>>`, but filling with zeros."""
 
 
 def _multiply_add(_: Any, factor: Any, other: Any, addend: Any) -> Any:

@@ -22,22 +22,29 @@ def kernel(function: Function) -> Function:
     kernel, it is inlined. Kernels must not recurse: searches keep their own stacks, so that
     they can pause. Numba cannot type `:=`.
     """
-    return cast(Function, _Kernel(function))
+    return cast(Function, _Kernel(function, inline=True))
+
+
+def subroutine(function: Function) -> Function:
+    """A kernel that is too large to inline at each of its calls."""
+    return cast(Function, _Kernel(function, inline=False))
 
 
 class _Kernel:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], *, inline: bool) -> None:
+        self._function, self._inline = function, inline
         functools.update_wrapper(self, function)
 
     @property
     def _numba_type_(self) -> Any:
         """What Numba sees when a kernel names this one."""
-        return numba.types.Dispatcher(self._inlined)
+        return numba.types.Dispatcher(self._callee)
 
     @functools.cached_property
-    def _inlined(self) -> Any:
-        return numba.njit(self._function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    def _callee(self) -> Any:
+        return numba.njit(
+            self._function, forceinline=self._inline, no_cpython_wrapper=True, **_OPTIONS
+        )
 
     @functools.cached_property
     def _entry(self) -> Any:

@@ -146,7 +146,19 @@ def _storage(annotation: Any) -> Any:
 
 @functools.cache
 def _dtype(storage: Any) -> np.dtype[Any]:
-    dtype: np.dtype[Any] = np.dtype(storage)
+    """NumPy's own reading of a ctypes struct loses inherited fields."""
+    layout: Any = storage
+    if issubclass(storage, Struct):
+        names = list(storage.field_types)
+        layout = {
+            "names": names,
+            "formats": [_dtype(storage.field_types[name]) for name in names],
+            "offsets": [getattr(storage, name).offset for name in names],
+            "itemsize": ctypes.sizeof(storage),
+        }
+    elif issubclass(storage, ctypes.Array):
+        layout = (_dtype(storage._type_), (storage._length_,))
+    dtype: np.dtype[Any] = np.dtype(layout)
     return dtype
 
 

@@ -1,88 +1,51 @@
 """Alpha-beta: which probes to make, and what they add up to.
 
-Two searches take turns on one table. Iterative deepening always has a move ready. Where the
-game's length is bounded, a prover goes straight for the exact value with null windows, which
-is many times cheaper than deepening to the end.
+Two searches take turns on one table. Iterative deepening always has a move ready. Beside it, where
+the position may be solved, a prover goes straight for the exact value with null windows, which is
+many times cheaper than deepening to the end. In other games, once a selective deepening has found
+a forced win or loss, a full-width one joins it to find the shortest.
 """
 
-import functools
-import itertools
-from collections.abc import Iterator, Sequence
+import math
+from collections import deque
+from dataclasses import dataclass
 
 from plyward_engine.games.game import Game
-from plyward_engine.games.position import after, legal_moves
+from plyward_engine.games.hints import Selection
+from plyward_engine.games.position import legal_moves
 from plyward_engine.games.values import (
     DEEPEST,
     DRAW,
-    UNDECIDED,
     WIN,
-    delayed,
+    by_margin,
     is_decisive,
+    margin_of,
     plies_to_end,
 )
-from plyward_engine.native import I16, Span
 from plyward_engine.resumable import Search, Steps, StopReason
 from plyward_engine.search.analysis import Analysis, Candidate, Evaluation, glance
-from plyward_engine.search.negamax import Negamax
+from plyward_engine.search.prober import Prober
 from plyward_engine.search.table import TO_THE_END, Table, unpack
-from plyward_engine.sources import source_digest
 
 # Nodes in a turn. The prover gets most: deepening loses about two plies by it.
-_PROVING_TURN = 14_000
-_DEEPENING_TURN = 2_000
-
-_NO_MOVES = Span.zeros(I16, 0)
-
-
-def table_version(game: type[Game]) -> str:
-    """Changes with anything that could change what a table entry of this game means."""
-    return source_digest(game.__module__)[:8] + source_digest(__name__)[:8]
+_PROVING_TURN = 28_000
+_DEEPENING_TURN = 4_000
+_ASPIRATION_DEPTH = 4
 
 
-class _Prober:
-    """Makes probes that pause whenever the kernel's node count reaches `pause_at`."""
-
-    def __init__(self, root: Game, table: Table, variant: int, foresight: bool) -> None:
-        self.kernel = Negamax.create(type(root), min(root.plies_left(), DEEPEST), table)
-        self.kernel.salt = int(table_version(type(root)), 16) >> 1
-        self.kernel.variant = variant
-        self.kernel.foresight = foresight
-        self.pause_at = 0
-        self.table_changed = False
-
-    def probe(
-        self, state: Game, depth: int, alpha: int, beta: int, skipped: Sequence[int] = ()
-    ) -> Steps[tuple[int, int]]:
-        """The fail-soft value, and the move that reached it."""
-        left_out = Span.of(I16, skipped) if skipped else _NO_MOVES
-        self.kernel.begin(state, left_out, depth, alpha, beta)
-        while (value := self.kernel.resume(self.pause_at, self.table_changed)) == UNDECIDED:
-            self.table_changed = False
-            yield
-        return value, self.kernel.frames.at(0).best_move
-
-    def line(self, root: Game, move: int, value: int, depth: int) -> Steps[tuple[int, ...]]:
-        """Follow a move with replies that each keep its value. The table makes this cheap."""
-        line, state = [move], after(root, move)
-        while len(line) < depth and state.result() == UNDECIDED:
-            value = delayed(-value, -1)
-            reached, move = yield from self.probe(state, depth - len(line), value - 1, value)
-            if reached < value:
-                break
-            line.append(move)
-            state.play(move)
-        return tuple(line)
-
-    def take_findings(self) -> bytes:
-        count, self.kernel.finding_count = self.kernel.finding_count, 0
-        return self.kernel.findings.array[:count].tobytes()
+@dataclass(frozen=True)
+class _Turn:
+    prober: Prober
+    steps: Steps[None]
+    nodes: int
 
 
 class AlphaBeta(Search[Analysis]):
     """Finds the `top_k` best moves of `root`, with their values and lines.
 
-    Given a `depth` and an empty table, the values are exactly minimax's at that depth.
-    Searches that exchange findings should each have their own `variant`.
+    Given a `depth` and an empty table, the values are exactly minimax's at that depth, unless the
+    game is searched selectively. Searches that exchange findings each need their own `variant`.
+    A proof is attempted if the game thinks it costs at most `affordable_nodes`.
     """
 
     def __init__(
@@ -94,17 +57,20 @@ class AlphaBeta(Search[Analysis]):
         top_k: int = 1,
         depth: int | None = None,
         variant: int = 0,
+        affordable_nodes: float = math.inf,
     ) -> None:
-        self._root, self._table = root, table
-        self._moves = legal_moves(root)
-        self._top_k = min(top_k, len(self._moves))
+        self._root, self._table, self._variant = root, table, variant
+        self._top_k = min(top_k, len(legal_moves(root)))
         self._horizon = root.plies_left()
-        self._depth_limit = min(depth or DEEPEST, self._horizon)
-        self._can_prove = depth is None and self._horizon <= DEEPEST
-        self._new_prober = functools.partial(_Prober, root, table, variant, depth is None)
-        self._probers: list[_Prober] = []
+        self._depth = depth
+        self._can_prove = (
+            depth is None and self._horizon <= DEEPEST and root.proof_cost() <= affordable_nodes
+        )
+        self._probers: list[Prober] = []
+        self._turns: deque[_Turn] = deque()
         self._estimate = Analysis(())
         self._proven: list[Candidate] = []
+        self._unfinished: Prober | None = None
         super().__init__(iteration_limit)
 
     @property
@@ -113,11 +79,14 @@ class AlphaBeta(Search[Analysis]):
 
     def report(self) -> Analysis:
         if self._is_solved():
-            return Analysis(tuple(self._proven), self._horizon)
-        proven_moves = {candidate.move for candidate in self._proven}
+            return Analysis(
+                tuple(self._proven), min(self._horizon, self._estimate.depth or DEEPEST)
+            )
         estimated = self._estimate.candidates or glance(self._root).candidates
-        rest = [candidate for candidate in estimated if candidate.move not in proven_moves]
-        return Analysis((*self._proven, *rest)[: self._top_k], self._estimate.depth)
+        ranked: dict[int, Candidate] = {}
+        for candidate in (*self._proven, *self._newly_best(), *estimated):
+            ranked.setdefault(candidate.move, candidate)
+        return Analysis(tuple(ranked.values())[: self._top_k], self._estimate.depth)
 
     def take_findings(self) -> bytes:
         return b"".join(prober.take_findings() for prober in self._probers)
@@ -127,58 +96,115 @@ class AlphaBeta(Search[Analysis]):
         for prober in self._probers:
             prober.table_changed = True
 
+    def stop(self, reason: StopReason) -> None:
+        super().stop(reason)
+        self._turns.clear()
+
     def _reason_at_limit(self, limit: StopReason) -> StopReason:
         return StopReason.SOLVED if self._is_solved() else limit  # only a line was unfinished
 
     def _is_solved(self) -> bool:
         return len(self._proven) == self._top_k and self._proven[-1].evaluation.is_exact
 
+    def _newly_best(self) -> list[Candidate]:
+        """A move that the unfinished depth has already found better than the last one's best."""
+        top = self._unfinished.top if self._unfinished else None
+        if not top or top.best <= top.alpha or top.best_move == self._estimate.candidates[0].move:
+            return []
+        return [Candidate((top.best_move,), Evaluation.at_depth(self._root, top.best, 0))]
+
+    def _new_prober(self, selection: Selection) -> Prober:
+        foresight = self._depth is None or any(bytes(self._root.selection()))
+        prober = Prober(
+            self._root, self._table, selection, variant=self._variant, foresight=foresight
+        )
+        self._probers.append(prober)
+        return prober
+
     def _run(self) -> Steps[StopReason]:
-        for prober, steps, nodes in self._turns():
-            turn_ends = prober.kernel.nodes + nodes
-            while prober.kernel.nodes < turn_ends:
-                if self.iterations >= self._pause_at:
-                    yield
-                allowed = prober.kernel.nodes + self._pause_at - self.iterations
-                prober.pause_at = min(turn_ends, allowed)
-                try:
-                    next(steps)
-                except StopIteration:
-                    return self._reason_at_limit(StopReason.DEPTH)
-        raise AssertionError("the turns never end")
-
-    def _turns(self) -> Iterator[tuple[_Prober, Steps[None], int]]:
-        turns = []
+        has_ended = False
         if self._can_prove:
-            self._probers.append(prover := self._new_prober())
-            proving = self._prove(prover)
-            turns.append((prover, proving, _PROVING_TURN))
-            yield prover, proving, min(_PROVING_TURN, self.iteration_limit // 2)
-        self._probers.append(deepener := self._new_prober())
-        yield from itertools.cycle([(deepener, self._deepen(deepener), _DEEPENING_TURN), *turns])
+            prover = self._new_prober(Selection())
+            self._turns.append(_Turn(prover, self._prove(prover), _PROVING_TURN))
+            first_turn = min(_PROVING_TURN, self.iteration_limit // 2)
+            has_ended = yield from self._take(self._turns[0], first_turn)
+        if not has_ended:
+            deepener = self._new_prober(self._root.selection())
+            self._turns.appendleft(_Turn(deepener, self._deepen(deepener), _DEEPENING_TURN))
+        while not has_ended:
+            has_ended = yield from self._take(self._turns[0], self._turns[0].nodes)
+            self._turns.rotate(-1)
+        return self._reason_at_limit(StopReason.DEPTH)
 
-    def _deepen(self, prober: _Prober) -> Steps[None]:
-        for depth in range(1, self._depth_limit + 1):
+    def _take(self, turn: _Turn, nodes: int) -> Steps[bool]:
+        """Returns whether the turn's steps came to their end."""
+        kernel = turn.prober.kernel
+        turn_ends = kernel.nodes + nodes
+        while kernel.nodes < turn_ends:
+            if self.iterations >= self._pause_at:
+                yield
+            turn.prober.pause_at = min(turn_ends, kernel.nodes + self._pause_at - self.iterations)
+            try:
+                next(turn.steps)
+            except StopIteration:
+                return True
+        return False
+
+    def _deepen(self, prober: Prober, *, is_check: bool = False) -> Steps[None]:
+        """With `is_check`, it only looks for exact values and leaves the estimate alone."""
+        is_selective, guess = prober.kernel.is_selective, 0
+        for depth in range(1, min(self._depth or DEEPEST, DEEPEST, self._horizon) + 1):
             ranked: list[Candidate] = []
             while len(ranked) < self._top_k:
-                skipped = [candidate.move for candidate in ranked]
-                value, move = yield from prober.probe(self._root, depth, -WIN, WIN, skipped)
+                if is_selective and not ranked and depth >= _ASPIRATION_DEPTH:
+                    value, move = yield from self._aspire(prober, depth, guess)
+                else:
+                    skipped = [candidate.move for candidate in ranked]
+                    value, move = yield from prober.probe(self._root, depth, -WIN, WIN, skipped)
+                guess = guess if ranked else value
                 line = yield from prober.line(self._root, move, value, depth)
-                ranked.append(Candidate(line, Evaluation.at_depth(self._root, value, depth)))
-            self._estimate = Analysis(tuple(ranked), depth)
+                full_depth = depth if depth == self._horizon or not is_selective else 1
+                ranked.append(Candidate(line, Evaluation.at_depth(self._root, value, full_depth)))
+            if not is_check:
+                self._estimate = Analysis(tuple(ranked), depth)
             if all(candidate.evaluation.is_exact for candidate in ranked):
                 self._proven = ranked
                 return
+            if is_selective and len(self._turns) == 1 and ranked[-1].evaluation.outcome:
+                checker = self._new_prober(Selection())
+                self._turns.append(
+                    _Turn(checker, self._deepen(checker, is_check=True), _PROVING_TURN)
+                )
 
-    def _prove(self, prober: _Prober) -> Steps[None]:
+    def _aspire(self, prober: Prober, depth: int, guess: int) -> Steps[tuple[int, int]]:
+        """Probe a narrow window around the last depth's value, and widen it until it holds."""
+        width = WIN if is_decisive(guess) else int(self._root.EVALUATION_SCALE / 8) + 1
+        alpha, beta = guess - width, guess + width
+        self._unfinished = prober
+        while True:
+            value, move = yield from prober.probe(
+                self._root, depth, max(alpha, -WIN), min(beta, WIN)
+            )
+            if alpha < value < beta:
+                self._unfinished = None
+                return value, move
+            width *= 3
+            alpha, beta = (value - width, beta) if value <= alpha else (alpha, value + width)
+
+    def _prove(self, prober: Prober) -> Steps[None]:
         """For each of the top moves, narrow the range of its value until one value is left."""
         exact: list[Candidate] = []
-        _, most = self._root.bounds()
+        worst, most = self._root.bounds()
+        counts_margin = bool(worst) and plies_to_end(worst) is None
         while len(exact) < self._top_k:
             skipped = [candidate.move for candidate in exact]
             least, best_move = -WIN, None
             while least < most:
-                test = _next_test(least, most, self._horizon)
+                test = (
+                    _next_margin(least, most)
+                    if counts_margin
+                    else _next_distance(least, most, self._horizon)
+                )
                 value, move = yield from prober.probe(
                     self._root, TO_THE_END, test - 1, test, skipped
                 )
@@ -187,7 +213,7 @@ class AlphaBeta(Search[Analysis]):
                     continue
                 least, best_move = value, move
                 if value > DRAW:
-                    win = Evaluation.proven(self._root, value, exact_distance=False)
+                    win = Evaluation.proven(self._root, value, is_exact=False)
                     self._proven = [*exact, Candidate((move,), win)]
             assert best_move is not None
             evaluation = Evaluation.proven(self._root, least)
@@ -196,7 +222,16 @@ class AlphaBeta(Search[Analysis]):
             self._proven = exact = [*exact, Candidate(line, evaluation)]
 
 
-def _next_test(least: int, most: int, horizon: int) -> int:
+def _next_margin(least: int, most: int) -> int:
+    """A value in (least, most] to test for: first a win, and then outwards in growing steps."""
+    low, high = margin_of(least), margin_of(most)
+    if low < 1 <= high:
+        return by_margin(1)
+    middle = (low + high + 1) // 2
+    return by_margin(min(middle, low + 1 + low // 2) if low > 0 else max(middle, high + high // 2))
+
+
+def _next_distance(least: int, most: int, horizon: int) -> int:
     """A value in (least, most] to test for.
 
     Results are put on a ladder with the draw at 0 and the quickest win on top. This is bisection,
@@ -204,7 +239,7 @@ def _next_test(least: int, most: int, horizon: int) -> int:
     """
 
     def rung(value: int) -> int:
-        height = horizon + 1 - plies_to_end(value) if is_decisive(value) else 0
+        height = horizon + 1 - (WIN - abs(value)) if value else 0
         return height if value > 0 else -height
 
     low, high = rung(least), rung(most)

@@ -17,30 +17,29 @@ class Evaluation:
     outcome: int | None = None
     """1, 0 or -1, once a win, draw or loss is proven."""
     plies_to_end: int | None = None
+    is_exact: bool = False
+    """No further search can change it."""
 
     @staticmethod
-    def proven(root: Game, value: int, *, exact_distance: bool = True) -> "Evaluation":
+    def proven(root: Game, value: int, *, is_exact: bool = True) -> "Evaluation":
+        """Unless `is_exact`, the winner may be able to win sooner, or by more."""
         if value == values.DRAW:
-            return Evaluation(0.5, 0.0, 0)
-        won = value > 0
-        plies = values.plies_to_end(value) if exact_distance else None
-        return Evaluation(float(won), root.proven_score(won, plies), 1 if won else -1, plies)
+            return Evaluation(0.5, 0.0, 0, None, True)
+        score, won = root.proven_score(value, is_exact=is_exact), value > 0
+        plies = values.plies_to_end(value) if is_exact else None
+        return Evaluation(float(won), score, 1 if won else -1, plies, is_exact)
 
     @staticmethod
     def at_depth(root: Game, value: int, depth: int) -> "Evaluation":
-        """Read the value of a full-width search to this depth."""
-        if values.is_decisive(value):
-            exact_distance = values.plies_to_end(value) <= depth
-            return Evaluation.proven(root, value, exact_distance=exact_distance)
+        """Read the value of a search that left out no move to this depth."""
         if depth >= root.plies_left():
             return Evaluation.proven(root, value)
+        plies = values.plies_to_end(value)
+        if values.is_decisive(value) and (plies or 0) <= root.LONGEST_PROOF:
+            return Evaluation.proven(root, value, is_exact=plies is not None and plies <= depth)
+        value = min(max(value, -values.HUNCH), values.HUNCH)
         odds = math.tanh(value / (2 * root.EVALUATION_SCALE))
         return Evaluation((1 + odds) / 2, root.estimated_score(value))
-
-    @property
-    def is_exact(self) -> bool:
-        """No further search can change it."""
-        return self.outcome == 0 or self.plies_to_end is not None
 
 
 @dataclass(frozen=True)

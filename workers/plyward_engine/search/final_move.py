@@ -87,4 +87,4 @@ def _evaluation(root: Game, tally: MoveTally) -> Evaluation:
     if tally.proven is None:
         return Evaluation(tally.mean)
     # MCTS stops at the first proof it finds, which need not be the shortest.
-    return Evaluation.proven(root, tally.proven, exact_distance=plies_to_end(tally.proven) <= 2)
+    return Evaluation.proven(root, tally.proven, is_exact=plies_to_end(tally.proven) in (1, 2))

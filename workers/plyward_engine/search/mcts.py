@@ -7,16 +7,21 @@ import numpy as np
 
 from plyward_engine.errors import InputError
 from plyward_engine.games.game import Game
+from plyward_engine.games.hints import ANY_MOVE, Rollout
+from plyward_engine.games.position import after, legal_moves
 from plyward_engine.games.values import UNDECIDED
-from plyward_engine.native import I16, I32, Span
+from plyward_engine.native import I16, I32, I64, Span
 from plyward_engine.native.random import Random
 from plyward_engine.resumable import Search, Steps, StopReason
 from plyward_engine.search.final_move import FinalMove, MoveTally, max_and_robust_agree
+from plyward_engine.search.rave import MOVE_NUMBERS, FirstPlayers, Hearsay
 from plyward_engine.search.tree import LONGEST_PATH, Node, Tree
 
 MOST_NODES = 2**23
-"""256 MB."""
+"""256 MB, and half as much again with RAVE."""
 
+_LIKELY_MOVES = 12
+"""At each ply of the last tree, this many are compared with a new root."""
 _MOST_EXPLORATION = 1_000_000
 _AGREEMENT_CHECKS = 100
 """Max-robust looks for agreement this many times in the last tenth of its iterations."""
@@ -37,24 +42,76 @@ class MctsOptions:
             raise InputError("mcts.max_nodes", f"must be from 1 to {MOST_NODES:,}")
 
 
+class Forest:
+    """Room for one tree at a time. The last tree stays, in case the game goes on from it."""
+
+    def __init__(self, nodes: int = MOST_NODES) -> None:
+        self.nodes = Span.zeros(Node, nodes)
+        self.hearsay = Span.zeros(Hearsay, nodes)
+        self.last: Tree[Game] | None = None
+
+    def regraft(self, tree: Tree[Game]) -> bool:
+        """If the last tree holds the new root two plies down, or one, take over that branch."""
+        last, self.last = self.last, tree
+        if not (
+            last
+            and type(last) is type(tree)
+            and last.improved
+            and last.size < len(tree.nodes.array) // 2
+        ):
+            return False
+        waiting = [(0, last.root, 0)]
+        for index, state, plies in waiting:
+            node = self.nodes.at(index)
+            if plies and bytes(state) == bytes(tree.root):
+                if node.proven != UNDECIDED or node.child_count != len(legal_moves(state)):
+                    return False
+                self.nodes.array[0], tree.size = self.nodes.array[index], last.size
+                return True
+            if plies < 2:
+                children = self.nodes.array[node.first_child :][: node.child_count]
+                for child in np.argsort(-children["visits"])[:_LIKELY_MOVES].tolist():
+                    if children["child_count"][child]:
+                        move = int(children["move"][child])
+                        waiting.append((node.first_child + child, after(state, move), plies + 1))
+        return False
+
+
 class Mcts(Search[tuple[MoveTally, ...]]):
     def __init__(
-        self, root: Game, nodes: Span[Node], options: MctsOptions, seed: int, iteration_limit: int
+        self,
+        root: Game,
+        forest: Forest,
+        options: MctsOptions,
+        seed: int,
+        iteration_limit: int,
+        *,
+        reuse: bool = False,
     ) -> None:
-        """The tree grows in `nodes`, whatever they hold."""
-        usual_exploration = 0.7 if options.improved else math.sqrt(2)
+        """With `reuse`, the improved form may start from a branch of the forest's last tree."""
+        uses_rave = options.improved and root.RAVE
+        usual_exploration = 0.0 if uses_rave else 0.7 if options.improved else math.sqrt(2)
         capacity = max(options.max_nodes, root.MOST_MOVES + 1)
         self._tree: Tree[Game] = Tree.for_type(type(root))(
             root=root,
-            random=Random(seed),
-            nodes=Span.over(Node, nodes.array[:capacity]),
+            rollout=Rollout(
+                Random(seed),
+                Span.zeros(I16, root.MOST_MOVES),
+                Span.zeros(I16, LONGEST_PATH * uses_rave),
+            ),
+            nodes=Span.over(Node, forest.nodes.array[:capacity]),
+            hearsay=Span.over(Hearsay, forest.hearsay.array[: capacity * uses_rave]),
+            first_players=FirstPlayers(Span.zeros(I64, MOVE_NUMBERS * uses_rave)),
             path=Span.zeros(I32, LONGEST_PATH),
-            scratch=Span.zeros(I16, root.MOST_MOVES),
             exploration=usual_exploration if options.exploration is None else options.exploration,
-            expand_after=4 if options.improved else 1,
+            expand_after=8 if uses_rave else 4 if options.improved else 1,
             improved=options.improved,
         )
-        self._tree.plant()
+        only_move = root.obvious_move() if options.improved else ANY_MOVE
+        if not (reuse and options.improved and only_move == ANY_MOVE):
+            forest.last = None
+        if not forest.regraft(self._tree):
+            self._tree.plant(only_move)
         self._seeks_agreement = options.final_move is FinalMove.MAX_ROBUST
         self._may_stop_at = iteration_limit - iteration_limit // 10
         super().__init__(iteration_limit)

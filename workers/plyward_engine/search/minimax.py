@@ -2,7 +2,8 @@
 
 from typing import Annotated, Generic
 
-from plyward_engine.games.game import G, Game, Moves
+from plyward_engine.games.game import G, Game
+from plyward_engine.games.hints import Moves
 from plyward_engine.games.position import after, legal_moves
 from plyward_engine.games.values import DEEPEST, UNDECIDED, delayed
 from plyward_engine.native import I16, I64, Span, Struct, kernel

@@ -3,66 +3,61 @@
 A probe of the window (alpha, beta) returns v. If v <= alpha the true value is at most v, if
 v >= beta it is at least v, and in between it is v. Values on the stack count their distances
 from the root, and those in the table from their own position.
+
+A selective probe may miss a win, but never claims a false one: no shortcut returns a decisive
+value, and no move is left out while all that were tried lose.
 """
 
 from typing import Generic
 
-from plyward_engine.games.game import G, Moves
-from plyward_engine.games.values import UNDECIDED, WIN, delayed
+from plyward_engine.games.game import G
+from plyward_engine.games.hints import Moves, Selection
+from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, WIN, delayed
 from plyward_engine.native import I16, I64, Flag, Span, Struct, kernel
 from plyward_engine.native.bits import bit_length
-from plyward_engine.native.random import draw, scramble
+from plyward_engine.native.random import scramble
+from plyward_engine.search import selective
+from plyward_engine.search.frame import Frame, Trial
+from plyward_engine.search.ordering import MoveOrder
 from plyward_engine.search.table import NO_MOVE, TO_THE_END, Entry, Table
 
 _FINDINGS_KEPT = 4096
 _LEAST_SHARED_NODES = 64
 _SHARED_FRACTION = 4096
 """A subtree is worth sharing once it makes up one part in this many of the whole search."""
-_VARIED_PLIES = 10
 
-
-class Frame(Struct):
-    """A node whose moves are being tried."""
-
-    key: I64  # in the table
-    depth: I64
-    alpha: I64  # as the node was opened
-    beta: I64
-    best: I64
-    best_move: I64
-    tried: I64
-    count: I64
-    nodes_before: I64
-    scouting: Flag  # the current move is being tested with a null window
+# The low bits of a key in the table say what kind of search made the entry.
+_PROOF, _SELECTIVE = 1, 2
 
 
 class Negamax(Struct, Generic[G]):
     """One probe at a time, on a stack of its own. Index 0 of each span is the root."""
 
     table: Table
+    order: MoveOrder
+    selection: Selection
     states: Span[G]
     frames: Span[Frame]
-    moves: Moves  # `width` for each ply
-    ranks: Span[I64]
+    moves: Moves  # of the node being opened
     findings: Span[Entry]
     finding_count: I64
-    width: I64
     salt: I64  # keeps apart the entries of different games
-    variant: I64  # unless 0, varies the order of moves, so that workers part ways
     foresight: Flag  # use the hints that see past the horizon
+    is_selective: Flag
     ply: I64
     nodes: I64
 
     @staticmethod
-    def create(game: type[G], plies: int, table: Table) -> "Negamax[G]":
+    def create(game: type[G], plies: int, table: Table, selection: Selection) -> "Negamax[G]":
         negamax: Negamax[G] = Negamax.for_type(game)(
             table=table,
+            order=MoveOrder.create(plies + 1, game.MOST_MOVES, history=selection.history),
+            selection=selection,
             states=Span.zeros(game, plies + 1),
             frames=Span.zeros(Frame, plies + 1),
-            moves=Span.zeros(I16, (plies + 1) * game.MOST_MOVES),
-            ranks=Span.zeros(I64, game.MOST_MOVES),
+            moves=Span.zeros(I16, game.MOST_MOVES),
             findings=Span.zeros(Entry, _FINDINGS_KEPT),
-            width=game.MOST_MOVES,
+            is_selective=any(bytes(selection)),
         )
         return negamax
 
@@ -73,12 +68,14 @@ class Negamax(Struct, Generic[G]):
         self.states[0] = root
         frame = self.frames[0]
         frame.depth, frame.alpha, frame.beta = depth, alpha, beta
+        frame.best, frame.nodes_before, frame.may_prune = -UNDECIDED, self.nodes, False
         self._identify(root, frame)
+        frame.best_move = self.table.find(frame.key).move
         legal, count = root.legal_moves(self.moves), 0
         for index in range(legal):
             move = self.moves[count] = self.moves[index]
             count += not _contains(skipped, move)
-        self._prepare(root, frame, count, self.table.find(frame.key).move)
+        self._line_up(root, frame, count)
         if len(skipped):
             frame.key = 0  # a value of some moves is not the position's
 
@@ -98,104 +95,160 @@ class Negamax(Struct, Generic[G]):
             value = self._open()
 
     @kernel
+    def remembered_move(self, state: G) -> int:
+        """The best move that a selective probe found in a position, or NO_MOVE."""
+        return self.table.find(scramble(state.key() ^ self.salt) & -4 | _SELECTIVE).move
+
+    @kernel
     def _descend(self) -> None:
-        """Play the next move of the top node."""
+        """Make the top node's next trial."""
         ply = self.ply
         frame, child = self.frames[ply], self.frames[ply + 1]
-        alpha = max(frame.alpha, frame.best)
-        child.alpha = -alpha - 1 if frame.scouting else -frame.beta
-        child.beta = -alpha
-        child.depth = frame.depth - (frame.depth != TO_THE_END)
         self.states[ply + 1] = self.states[ply]
-        self.states[ply + 1].play(self.moves[ply * self.width + frame.tried])
+        state, alpha = self.states[ply + 1], max(frame.alpha, frame.best)
+        child.alpha, child.beta = -frame.beta if frame.trial == Trial.FULL else -alpha - 1, -alpha
+        child.depth = frame.depth - (frame.depth != TO_THE_END)
+        if frame.trial == Trial.NULL_MOVE:
+            state.skip_turn()
+            child.depth = selective.depth_after_null_move(frame)
+        else:
+            state.play(frame.move)
+        if frame.trial == Trial.REDUCED:
+            if state.is_threatened():
+                frame.trial = Trial.SCOUT
+            else:
+                child.depth = selective.reduced_depth(frame)
         self.ply = ply + 1
         self.nodes += 1
 
     @kernel
     def _open(self) -> int:
-        """The top node's value if it needs no search; else UNDECIDED, with its moves ready."""
+        """The top node's value if it needs no search; else UNDECIDED, with its first trial set."""
         ply = self.ply
         state, frame = self.states[ply], self.frames[ply]
+        is_selective = self.is_selective and frame.depth != TO_THE_END
 
         # 1. The rules, or the game's own foresight, may settle it.
         result = state.result()
         if result != UNDECIDED:
             return delayed(result, ply)
+        if is_selective and 0 < state.plies_since_repeat() <= ply:
+            return DRAW  # whoever could repeat once can repeat again
         least, most = state.bounds() if self.foresight else (1 - WIN, WIN - 1)
-        value = _settled(frame, delayed(least, ply), delayed(most, ply))
+        least, most = delayed(least, ply), delayed(most, ply)
+        value = _settled(frame, least, most)
         if value != UNDECIDED:
             return value
-        if frame.depth == 0:
-            return min(max(state.evaluate(), delayed(least, ply)), delayed(most, ply))
 
-        # 2. So may the table. A forced move is not worth an entry.
-        moves = self.moves[ply * self.width :]
-        count = state.sound_moves(moves) if self.foresight else state.legal_moves(moves)
-        frame.key, first = 0, NO_MOVE
-        if count > 1:
+        # 2. So may the table. A threat is worth another ply.
+        is_threatened = is_selective and state.is_threatened()
+        if is_threatened and 0 <= frame.depth < self.frames[0].depth:
+            frame.depth += 1
+        frame.key, frame.best, frame.best_move = 0, -UNDECIDED, NO_MOVE
+        frame.nodes_before, frame.may_prune = self.nodes, False
+        if frame.depth > 0 and state.is_worth_an_entry():
             self._identify(state, frame)
-            value, first = self._look_up(frame, ply)
+            value = self._look_up(frame, ply)
             if value != UNDECIDED:
                 return value
 
-        # 3. Else it must be searched.
-        self._prepare(state, frame, count, first)
-        return UNDECIDED
+        # 3. At the horizon, take the estimate, unless tactics may improve on it.
+        is_last = ply + 1 == len(self.frames) or frame.depth <= -self.selection.quiescence_plies
+        if is_last or (is_selective and not is_threatened and frame.depth != TO_THE_END):
+            frame.estimate = min(max(state.evaluate(), least), most)
+            if is_last or selective.is_good_enough(self.selection, frame):
+                return frame.estimate
+            if frame.depth <= 0:
+                frame.best = frame.estimate
+            frame.may_prune = True
+
+        # 4. Else it must be searched, perhaps beginning with a pass.
+        if frame.may_prune and selective.may_pass(self.selection, frame, self.frames[ply - 1]):  # noqa: SIM102
+            if state.likes_to_move():
+                frame.trial = Trial.NULL_MOVE
+                return UNDECIDED
+        return self._begin_moves()
+
+    @kernel
+    def _begin_moves(self) -> int:
+        state, frame = self.states[self.ply], self.frames[self.ply]
+        if frame.depth <= 0 and frame.may_prune:
+            count = state.tactical_moves(self.moves)
+        elif self.foresight:
+            count = state.sound_moves(self.moves)
+        else:
+            count = state.legal_moves(self.moves)
+        return UNDECIDED if count and self._line_up(state, frame, count) else frame.best
+
+    @kernel
+    def _line_up(self, state: G, frame: Frame, count: int) -> bool:
+        """Rank the moves, and make the first the next trial. False if none is worth it."""
+        frame.count, frame.tried = count, 0
+        for index in range(count):
+            move = self.moves[index]
+            if frame.depth > 1:
+                self.table.prefetch(scramble(state.key_after(move) ^ self.salt))
+            priority = state.priority(move) if count > 1 or frame.depth <= 0 else 0
+            self.order.enter(frame, self.ply, index, move, priority)
+        return self._next_trial(frame)
+
+    @kernel
+    def _next_trial(self, frame: Frame) -> bool:
+        if frame.tried == frame.count:
+            return False
+        self.order.take_best(frame, self.ply)
+        frame.trial = Trial.SCOUT if frame.tried else Trial.FULL
+        frame.tried += 1
+        if self.is_selective and frame.depth != TO_THE_END and frame.is_quiet:
+            if frame.may_prune and selective.is_hopeless(self.selection, frame):
+                return False
+            if selective.is_late(self.selection, frame):
+                frame.trial = Trial.REDUCED
+        return True
 
     @kernel
     def _hear(self, value: int) -> int:
-        """Take the value of the move just tried. Returns the node's own once that is known."""
+        """Take the value of the last trial. Returns the node's own once that is known."""
         frame = self.frames[self.ply]
-        if frame.scouting and max(frame.alpha, frame.best) < value < frame.beta:
-            frame.scouting = False  # it beats the best so far: search it again for its value
-            return UNDECIDED
-        if value > frame.best:
-            frame.best = value
-            frame.best_move = self.moves[self.ply * self.width + frame.tried]
-        frame.tried += 1
-        if value < frame.beta and frame.tried < frame.count:
-            frame.scouting = True
+        if frame.trial == Trial.NULL_MOVE:
+            return min(value, HUNCH) if value >= frame.beta else self._begin_moves()
+        if value > max(frame.alpha, frame.best):
+            # It beats the best so far, so a cheap trial is repeated with more care.
+            if frame.trial == Trial.REDUCED:
+                frame.trial = Trial.SCOUT
+                return UNDECIDED
+            if frame.trial == Trial.SCOUT and value < frame.beta:
+                frame.trial = Trial.FULL
+                return UNDECIDED
+            frame.best_move = frame.move
+        frame.best = max(frame.best, value)
+        if value >= frame.beta:
+            self.order.reward(frame, self.ply)
+        elif self._next_trial(frame):
             return UNDECIDED
         if frame.key:
             self._remember(frame)
         return frame.best
 
     @kernel
-    def _prepare(self, state: G, frame: Frame, count: int, first: int) -> None:
-        """Put the top node's moves in order: `first`, then by the game's priority."""
-        frame.count, frame.tried, frame.scouting = count, 0, False
-        frame.best, frame.nodes_before = -UNDECIDED, self.nodes
-        if count == 1:
-            return
-        moves, ranks = self.moves[self.ply * self.width :], self.ranks
-        for index in range(count):
-            move = moves[index]
-            self.table.prefetch(scramble(state.key_after(move) ^ self.salt))
-            rank = 1 << 31 if move == first else state.priority(move)
-            place = index
-            while place and ranks[place - 1] < rank:
-                ranks[place], moves[place] = ranks[place - 1], moves[place - 1]
-                place -= 1
-            ranks[place], moves[place] = rank, move
-        if self.variant and self.ply < _VARIED_PLIES and count > 2:
-            _vary(moves[:count], self.variant, frame.key)
-
-    @kernel
     def _identify(self, state: G, frame: Frame) -> None:
         if frame.depth >= state.plies_left():
             frame.depth = TO_THE_END
-        frame.key = scramble(state.key() ^ self.salt) & -2 | (frame.depth == TO_THE_END)
+        kind = _PROOF if frame.depth == TO_THE_END else _SELECTIVE * self.is_selective
+        frame.key = scramble(state.key() ^ self.salt) & -4 | kind
 
     @kernel
-    def _look_up(self, frame: Frame, ply: int) -> tuple[int, int]:
-        """The node's value if the table settles it, and the move to try first."""
-        entry = self.table.find(frame.key | 1)
+    def _look_up(self, frame: Frame, ply: int) -> int:
+        """The node's value if the table settles it. Else it may learn which move to try first."""
+        entry = self.table.find(frame.key & -4 | _PROOF)
         value = _settled(frame, delayed(entry.lower, ply), delayed(entry.upper, ply))
         if value == UNDECIDED and frame.depth != TO_THE_END:
             entry = self.table.find(frame.key)
             if entry.depth >= frame.depth:
                 value = _settled(frame, delayed(entry.lower, ply), delayed(entry.upper, ply))
-        return value, entry.move
+        if frame.best == -UNDECIDED:
+            frame.best_move = entry.move
+        return value
 
     @kernel
     def _remember(self, frame: Frame) -> None:
@@ -215,7 +268,7 @@ class Negamax(Struct, Generic[G]):
         """Drop the work under the highest open node that another search has settled."""
         for ply in range(1, self.ply + 1):
             if self.frames[ply].key:
-                value, _ = self._look_up(self.frames[ply], ply)
+                value = self._look_up(self.frames[ply], ply)
                 if value != UNDECIDED:
                     self.ply = ply
                     return value
@@ -228,19 +281,6 @@ def _settled(frame: Frame, least: int, most: int) -> int:
     if least >= frame.beta or least == most:
         return least
     return most if most <= frame.alpha else UNDECIDED
-
-
-@kernel
-def _vary(moves: Moves, variant: int, key: int) -> None:
-    """Reorder all but the first move. If that fails to cut, probably every move must be tried,
-    and workers that go through them from different ends meet in the middle."""
-    last = len(moves) - 1
-    if variant & 1:
-        for low in range(2, (last + 3) // 2):
-            moves[low], moves[last + 2 - low] = moves[last + 2 - low], moves[low]
-    if variant > 1:
-        other = 1 + (draw(key, variant) & 0xFFFF) % last
-        moves[1], moves[other] = moves[other], moves[1]
 
 
 @kernel

@@ -18,7 +18,7 @@ _WAYS = 4
 class Entry(Struct):
     """16 bytes. The position's value lies in [lower, upper]; distances count from the position."""
 
-    key: I64  # odd for a proof, even for an estimate, and 0 in an empty entry
+    key: I64  # its two low bits tell the kind of search; 0 in an empty entry
     lower: I16
     upper: I16
     move: I16  # the move that reached `lower`
@@ -27,7 +27,7 @@ class Entry(Struct):
 
 
 class _Bucket(Struct):
-    """One cache line. A position's proof and its estimate share a bucket."""
+    """One cache line. A position's proof and its estimates share a bucket."""
 
     entries: Annotated[Span[Entry], _WAYS]
 
@@ -77,7 +77,7 @@ class Table(Struct):
 
     @kernel
     def _bucket(self, key: int) -> _Bucket:
-        return self.buckets[key >> 1 & len(self.buckets) - 1]
+        return self.buckets[key >> 2 & len(self.buckets) - 1]
 
     @kernel
     def _claim(self, key: int) -> Entry:

@@ -1,7 +1,8 @@
 """The MCTS kernel: UCT (Kocsis and Szepesvári, 2006) and its improvements.
 
 The improved form proves results as MCTS-Solver does (Winands, Björnsson and Saito, 2008),
-expands only sound moves, plays the game's own rollouts, and grows its tree more slowly.
+expands only sound moves, plays the game's own rollouts, and grows its tree more slowly. Where
+the game allows, it selects by RAVE.
 """
 
 import math
@@ -9,11 +10,12 @@ from typing import Generic
 
 import numpy as np
 
-from plyward_engine.games.game import G, Moves
+from plyward_engine.games.game import G
+from plyward_engine.games.hints import ANY_MOVE, NEVER, Rollout
 from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, delayed
 from plyward_engine.native import F32, F64, I16, I32, I64, Flag, Span, Struct, kernel
 from plyward_engine.native.bits import bit_length, multiply_add, prefetch
-from plyward_engine.native.random import Random
+from plyward_engine.search.rave import FirstPlayers, Hearsay
 
 LONGEST_PATH = 1024
 
@@ -41,29 +43,32 @@ class Tree(Struct, Generic[G]):
 
     root: G
     state: G  # where the current simulation stands
-    random: Random
+    rollout: Rollout
     nodes: Span[Node]
+    hearsay: Span[Hearsay]  # by node; empty without RAVE
+    first_players: FirstPlayers
     size: I64
     path: Span[I32]
-    scratch: Moves
     exploration: F64
     expand_after: I64  # visits
     improved: Flag
     simulations: I64
 
     @kernel
-    def plant(self) -> None:
+    def plant(self, only_move: int) -> None:
         """Expand the root with every legal move. The improved form looks at each at once."""
-        self.size = 1
-        self.nodes[0].visits, self.nodes[0].mean, self.nodes[0].proven = 0, 0.0, UNDECIDED
-        self._add_children(self.nodes[0], self.root.legal_moves(self.scratch))
+        root, moves = self.nodes[0], self.rollout.scratch
+        self.size, self.state = 1, self.root
+        root.visits, root.mean, root.proven = 0, 0.0, UNDECIDED
+        moves[0] = only_move
+        self._add_children(root, self.root.legal_moves(moves) if only_move == ANY_MOVE else 1)
         if self.improved:
             for index in range(1, self.size):
                 self.state = self.root
                 self.state.play(self.nodes[index].move)
                 self._recognise(self.nodes[index])
-            self._prove(self.nodes[0])
-            self._choose_next_child(self.nodes[0], 0.0)
+            self._prove(root)
+            self._choose_next_child(root, 0.0)
 
     @kernel
     def simulate(self, pause_at: int) -> None:
@@ -88,15 +93,17 @@ class Tree(Struct, Generic[G]):
     @kernel
     def evaluate(self, leaf: Node) -> float:
         """The reward of the player who moved into the leaf."""
+        self.rollout.count = 0
         if self.improved and not leaf.visits:
             self._recognise(leaf)
         if leaf.proven != UNDECIDED:
             return reward(leaf.proven)
         result = self.state.result()
-        if result == UNDECIDED and self.improved:
-            result = self.state.guided_rollout(self.random, self.scratch)
-        elif result == UNDECIDED:
-            result = self.state.random_rollout(self.random, self.scratch)
+        if not _is_certain(result):
+            if self.improved:
+                result = self.state.guided_rollout(self.rollout)
+            else:
+                result = self.state.random_rollout(self.rollout)
         return reward(-result)
 
     @kernel
@@ -108,6 +115,8 @@ class Tree(Struct, Generic[G]):
         """
         self.simulations += 1
         proving = self.nodes[self.path[depth]].proven != UNDECIDED
+        if len(self.hearsay):
+            self.first_players.begin(self.rollout, depth)
         for level in range(depth, -1, -1):
             node = self.nodes[self.path[level]]
             node.visits += 1
@@ -117,8 +126,18 @@ class Tree(Struct, Generic[G]):
             if proving:
                 proving = self._prove(node)
             if level < depth:
+                if len(self.hearsay):
+                    self._spread_hearsay(node, level, 1 - gain)
                 self._choose_next_child(node, _log(node.visits, share))
             gain = 1 - gain
+
+    @kernel
+    def _spread_hearsay(self, node: Node, ply: int, gain: float) -> None:
+        self.first_players.note(self.nodes[self.path[ply + 1]].move, ply)
+        for index in range(node.first_child, node.first_child + node.child_count):
+            was_made = self.first_players.was_made_by(self.nodes[index].move, ply)
+            self.hearsay[index].visits += was_made
+            self.hearsay[index].wins += was_made * gain
 
     @kernel
     def _choose_next_child(self, node: Node, log_visits: float) -> None:
@@ -127,7 +146,11 @@ class Tree(Struct, Generic[G]):
         children = self.nodes[node.first_child :]
         chosen, highest = 0, -math.inf
         for index in range(node.child_count):
-            urgency = multiply_add(weight, children[index].doubt, children[index].mean)
+            child = children[index]
+            value = child.mean
+            if len(self.hearsay) and value >= 0 and child.proven == UNDECIDED:
+                value = self.hearsay[node.first_child + index].blend(child.visits, value)
+            urgency = multiply_add(weight, child.doubt, value)
             chosen = index if urgency > highest else chosen
             highest = max(highest, urgency)
         node.next_child = chosen
@@ -141,13 +164,15 @@ class Tree(Struct, Generic[G]):
 
     @kernel
     def _expand(self, node: Node, depth: int) -> bool:
-        has_room = self.size + len(self.scratch) <= len(self.nodes) and depth + 1 < LONGEST_PATH
+        has_room = (
+            self.size + len(self.rollout.scratch) <= len(self.nodes) and depth + 1 < LONGEST_PATH
+        )
         if node.visits < self.expand_after or not has_room or self.state.result() != UNDECIDED:
             return False
         if self.improved:
-            self._add_children(node, self.state.sound_moves(self.scratch))
+            self._add_children(node, self.state.sound_moves(self.rollout.scratch))
         else:
-            self._add_children(node, self.state.legal_moves(self.scratch))
+            self._add_children(node, self.state.legal_moves(self.rollout.scratch))
         return True
 
     @kernel
@@ -157,12 +182,19 @@ class Tree(Struct, Generic[G]):
         children = self.nodes[self.size :]
         self.size += count
         for index in range(count):
-            child, other = children[index], children[self.random.below(index + 1)]
+            child, other = children[index], children[self.rollout.random.below(index + 1)]
             child.visits, child.mean, child.doubt = 0, _UNTRIED, 0.0
             child.first_child = child.child_count = child.next_child = 0
             child.proven = UNDECIDED
             child.move = other.move
-            other.move = self.scratch[index]
+            other.move = self.rollout.scratch[index]
+        if len(self.hearsay):
+            for index in range(count):
+                prior = self.state.prior(children[index].move)
+                self.hearsay[node.first_child + index].reset(prior)
+                if prior == NEVER:
+                    children[index].mean = -_UNTRIED
+            self._choose_next_child(node, 0.0)
 
     @kernel
     def _recognise(self, node: Node) -> None:
@@ -173,7 +205,8 @@ class Tree(Struct, Generic[G]):
             if least != most:
                 return
             value = least
-        _mark(node, delayed(-value, 1))
+        if _is_certain(value):
+            _mark(node, delayed(-value, 1))
 
     @kernel
     def _prove(self, node: Node) -> bool:
@@ -189,6 +222,12 @@ class Tree(Struct, Generic[G]):
             node.proven = delayed(-best, 1)
         _mark(node, node.proven)
         return True
+
+
+@kernel
+def _is_certain(result: int) -> bool:
+    """The game is over, and its result is no matter of judgement."""
+    return result == DRAW or HUNCH < abs(result) < UNDECIDED
 
 
 @kernel

@@ -18,8 +18,8 @@ _ABANDONED_SECONDS = 60
 
 
 class WorkerActor:
-    def __init__(self, name: str, host: str) -> None:
-        warm_up.load(*warm_up.kernel_sets())
+    def __init__(self, name: str, host: str, kernels: list[str]) -> None:
+        warm_up.load(*kernels)
         gc.freeze()  # a full collection of Numba's objects would stall a search for 50 ms
         self._name, self._host, self._secret = name, host, secrets.token_hex(32)
         self._worker = Worker()

@@ -22,7 +22,7 @@ from plyward_workers.cluster.isolation import (
 from plyward_workers.cluster.node import member_command
 
 
-def main(folder: Path, version: str, head: str, workers: int) -> None:
+def main(folder: Path, version: str, head: str, workers: int, kernels: list[str]) -> None:
     """With no `head`, start a Ray of `workers` cores. With one, 0 workers means every core."""
     output = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # keeps Ray's own printing out of `output`
@@ -39,7 +39,7 @@ def main(folder: Path, version: str, head: str, workers: int) -> None:
         _temp_dir=str(folder),
         **options,
     )
-    asyncio.run(supervise(workers or None, output))
+    asyncio.run(supervise(workers or None, kernels, output))
 
 
 def prepare_local(folder: Path, workers: int) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def _prepare_to_join(folder: Path, head: str) -> dict[str, Any]:
 
 if __name__ == "__main__":
     try:
-        main(Path(sys.argv[1]), sys.argv[2], sys.argv[3], int(sys.argv[4]))
+        main(Path(sys.argv[1]), sys.argv[2], sys.argv[3], int(sys.argv[4]), sys.argv[5:])
     except Exception:
         traceback.print_exc()
     os._exit(1)  # Ray's own clean-up hangs without its node; the guardian does it instead

@@ -4,12 +4,13 @@ import asyncio
 import contextlib
 import json
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
 import structlog
 
 from plyward_engine.sources import source_digest
+from plyward_workers import warm_up
 from plyward_workers.cluster import actor
 from plyward_workers.cluster.address import WorkerAddress
 from plyward_workers.guardian import guarded
@@ -25,11 +26,15 @@ log = structlog.get_logger()
 
 
 @contextlib.asynccontextmanager
-async def ray_workers(pool: Pool, head: str | None, workers: int | None) -> AsyncIterator[None]:
+async def ray_workers(
+    pool: Pool, head: str | None, workers: int | None, games: Sequence[str] | None
+) -> AsyncIterator[None]:
     """Keep the pool supplied, from the cluster at `head` or else from a Ray on this machine."""
 
     def command(folder: Path) -> list[str]:
-        arguments = [str(folder), source_digest(actor.__name__), head or "", str(workers or 0)]
+        kernels = warm_up.kernel_sets(games)
+        version = source_digest(actor.__name__) + warm_up.source_version(kernels)
+        arguments = [str(folder), version, head or "", str(workers or 0), *kernels]
         return [sys.executable, "-P", "-m", "plyward_workers.cluster.driver", *arguments]
 
     async with guarded(command) as (_, reports):

@@ -20,7 +20,7 @@ _STARTING_SECONDS = 600
 """A node with no kernels on disk compiles them first."""
 
 
-async def supervise(most_workers: int | None, output: TextIO) -> None:
+async def supervise(most_workers: int | None, kernels: list[str], output: TextIO) -> None:
     own_node = ray.get_runtime_context().get_node_id()
     keepers: dict[str, asyncio.Task[None]] = {}
     async with asyncio.TaskGroup() as tasks:
@@ -38,11 +38,11 @@ async def supervise(most_workers: int | None, output: TextIO) -> None:
             for name in keepers.keys() - wanted.keys():
                 keepers.pop(name).cancel()
             for name in wanted.keys() - keepers.keys():
-                keepers[name] = tasks.create_task(_keep_actor(name, wanted[name], output))
+                keepers[name] = tasks.create_task(_keep_actor(name, wanted[name], kernels, output))
             await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _keep_actor(name: str, node: dict[str, Any], output: TextIO) -> None:
+async def _keep_actor(name: str, node: dict[str, Any], kernels: list[str], output: TextIO) -> None:
     actor_class = ray.remote(WorkerActor).options(
         name=name,
         get_if_exists=True,
@@ -51,7 +51,7 @@ async def _keep_actor(name: str, node: dict[str, Any], output: TextIO) -> None:
         scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False),
     )
     while True:
-        actor = actor_class.remote(name, node["NodeManagerAddress"])
+        actor = actor_class.remote(name, node["NodeManagerAddress"], kernels)
         try:
             address = await asyncio.wait_for(actor.address.remote(0), _STARTING_SECONDS)
             print(json.dumps(dataclasses.asdict(address)), file=output, flush=True)

@@ -1,22 +1,26 @@
 """Jobs that look for the best move."""
 
 import contextlib
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from plyward_engine.games.position import Position, after
 from plyward_engine.resumable import Report, Search
-from plyward_engine.search.alpha_beta import AlphaBeta, table_version
+from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.analysis import Analysis
 from plyward_engine.search.final_move import FinalMove, MoveTally, choose, pool
 from plyward_engine.search.mcts import Mcts, MctsOptions
 from plyward_engine.search.minimax import Minimax
+from plyward_engine.search.prober import table_version
 from plyward_engine.search.table import costliest
 from plyward_workers.jobs.job import Job, Part
 from plyward_workers.workspace import Workspace
 
 _MOST_ALPHA_BETA_PARTS = 8
 """More would mostly repeat each other's work."""
+_NODES_A_SECOND = 50e6
+"""Generous, because a proof's cost is only guessed."""
 
 # Table entries are stored in a block under the position that was searched. A smaller block goes
 # under the next positions of the best line, for requests that give a board and no history.
@@ -79,6 +83,9 @@ class AlphaBetaJob(MoveJob[Analysis]):
             top_k=self.top_k,
             depth=budget.depth,
             variant=part.index,
+            affordable_nodes=min(
+                budget.iteration_limit, _NODES_A_SECOND * (budget.seconds or math.inf)
+            ),
         )
 
     def merge(self, reports: Sequence[Analysis]) -> Analysis:
@@ -131,8 +138,9 @@ class MctsJob(MoveJob[tuple[MoveTally, ...]]):
     @contextlib.contextmanager
     def start(self, part: Part, workspace: Workspace) -> Iterator[Search[tuple[MoveTally, ...]]]:
         seed, limit = self._stream(part.index), self._iteration_limit(part)
-        with workspace.tree_nodes() as nodes:
-            yield Mcts(self.position.state, nodes, self.options, seed, limit)
+        reuse = not self.settings.is_reproducible
+        with workspace.forest() as forest:
+            yield Mcts(self.position.state, forest, self.options, seed, limit, reuse=reuse)
 
     def merge(self, reports: Sequence[tuple[MoveTally, ...]]) -> Analysis:
         return choose(self.position.state, pool(reports), self.options.final_move)

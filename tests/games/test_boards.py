@@ -4,12 +4,12 @@ import pytest
 
 from plyward_engine.errors import InputError
 from plyward_engine.games.connect4 import ConnectFour
+from plyward_engine.games.mnk.game import TicTacToe
 from plyward_engine.games.position import after, legal_moves, replay
-from plyward_engine.games.tictactoe import TicTacToe
 
 
 def test_exactly_the_reachable_tictactoe_boards_are_accepted():
-    reachable, waiting = set(), [TicTacToe()]
+    reachable, waiting = set(), [replay(TicTacToe).state]
     while waiting:
         state = waiting.pop()
         if (board := "".join(state.rows())) not in reachable:

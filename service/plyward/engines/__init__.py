@@ -1,0 +1,1 @@
+"""Plyward as an engine for other programs (UCI and GTP), and matches against theirs."""

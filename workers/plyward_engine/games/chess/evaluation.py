@@ -1,0 +1,175 @@
+"""The chess evaluation, in centipawns. Ranks count from each side's own end."""
+
+from plyward_engine.games.chess.attacks import (
+    BISHOP,
+    BLACK,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    WHITE,
+    beside,
+    bishop_attacks,
+    forward,
+    king_attacks,
+    knight_attacks,
+    pawn_attacks,
+    piece_attacks,
+    rook_attacks,
+)
+from plyward_engine.games.chess.board import Board
+from plyward_engine.games.chess.weights import WEIGHTS
+from plyward_engine.games.linear import LATEST, Counts, blend, pack, weigh
+from plyward_engine.games.squares import FILE_A, ray
+from plyward_engine.native import kernel, subroutine
+from plyward_engine.native.bits import count_ones, lowest_one, without_lowest
+
+_PACKED, _FIRST = pack(WEIGHTS)
+_MATERIAL, _RANK, _FILE = _FIRST["material"], _FIRST["rank"], _FIRST["file"]
+_MOBILITY, _CRAMPED = _FIRST["mobility"], _FIRST["cramped"]
+_PASSED, _FREE_PASSED = _FIRST["passed_pawn"], _FIRST["free_passed_pawn"]
+_ESCORT, _CHASE = _FIRST["passed_pawn_own_king_distance"], _FIRST["passed_pawn_king_distance"]
+_CONNECTED, _ISOLATED = _FIRST["connected_pawn"], _FIRST["isolated_pawn"]
+_DOUBLED, _BISHOP_PAIR, _OUTPOST = _FIRST["doubled_pawn"], _FIRST["bishop_pair"], _FIRST["outpost"]
+_ROOK_FILE, _KING_FILE = _FIRST["rook_on_open_file"], _FIRST["king_on_open_file"]
+_SHELTER, _SIEGE, _BESIEGERS = _FIRST["shelter"], _FIRST["king_zone_attacks"], _FIRST["besiegers"]
+_SAFE_CHECK, _THREAT, _TEMPO = _FIRST["safe_check"], _FIRST["threat"], _FIRST["tempo"]
+
+
+@subroutine
+def evaluate(board: Board) -> int:
+    value = blend(appraise(board, None), lateness(board))
+    leader = board.side if value > 0 else 1 - board.side
+    if not board.pieces(leader, PAWN):
+        if _force(board, leader) - _force(board, 1 - leader) <= 3:
+            return value // 8  # a minor piece more, with no pawns, rarely wins
+        # Mate needs the kings close together, and the loser's at the edge.
+        loser = board.king(1 - leader)
+        cornered = abs(2 * (loser & 7) - 7) + abs(2 * (loser >> 3) - 7)
+        bonus = 6 * cornered - 12 * _distance(loser, board.king(leader)) + 84
+        value += bonus if value > 0 else -bonus
+    return value * (200 - max(board.clock - 20, 0)) // 200
+
+
+@kernel
+def lateness(board: Board) -> int:
+    return max(LATEST - _force(board, WHITE) - _force(board, BLACK), 0)
+
+
+@kernel
+def appraise(board: Board, counts: Counts) -> int:
+    """The packed sum of features, for the side to move."""
+    total = weigh(_PACKED, counts, _TEMPO, 1)
+    for colour in range(2):
+        sign = 1 if colour == board.side else -1
+        total += _pawns(board, colour, sign, counts)
+        total += _pieces(board, colour, sign, counts)
+        total += _king(board, colour, sign, counts)
+    return total
+
+
+@kernel
+def _force(board: Board, colour: int) -> int:
+    minors = count_ones(board.pieces(colour, KNIGHT) | board.pieces(colour, BISHOP))
+    rooks, queens = count_ones(board.pieces(colour, ROOK)), count_ones(board.pieces(colour, QUEEN))
+    return 3 * minors + 5 * rooks + 10 * queens
+
+
+@kernel
+def _distance(square: int, other: int) -> int:
+    return max(abs((square & 7) - (other & 7)), abs((square >> 3) - (other >> 3)))
+
+
+@kernel
+def _placement(kind: int, square: int, colour: int, sign: int, counts: Counts) -> int:
+    rank, file = square >> 3 ^ 7 * colour, min(square & 7, 7 - (square & 7))
+    total = weigh(_PACKED, counts, _MATERIAL + kind - PAWN, sign)
+    total += weigh(_PACKED, counts, _RANK + 8 * (kind - PAWN) + rank, sign)
+    return total + weigh(_PACKED, counts, _FILE + 4 * (kind - PAWN) + file, sign)
+
+
+@kernel
+def _pawns(board: Board, colour: int, sign: int, counts: Counts) -> int:
+    own, theirs = board.pieces(colour, PAWN), board.pieces(1 - colour, PAWN)
+    connected, waiting, total = beside(own) | pawn_attacks(own, colour), own, 0
+    while waiting:
+        square, waiting = lowest_one(waiting), without_lowest(waiting)
+        rank, path = square >> 3 ^ 7 * colour, ray(square, 4 * colour)
+        total += _placement(PAWN, square, colour, sign, counts)
+        total += weigh(_PACKED, counts, _CONNECTED + rank, sign * (connected >> square & 1))
+        total += weigh(_PACKED, counts, _DOUBLED, sign * (path & own != 0))
+        total += weigh(
+            _PACKED, counts, _ISOLATED, sign * (beside(FILE_A << (square & 7)) & own == 0)
+        )
+        if not ((path | beside(path)) & theirs or path & own):
+            ahead = square + (-8 if colour else 8)
+            total += weigh(_PACKED, counts, _PASSED + rank, sign)
+            total += weigh(
+                _PACKED, counts, _FREE_PASSED + rank, sign * (path & board.occupied() == 0)
+            )
+            total += weigh(
+                _PACKED, counts, _ESCORT, sign * rank * _distance(ahead, board.king(colour))
+            )
+            total += weigh(
+                _PACKED, counts, _CHASE, sign * rank * _distance(ahead, board.king(1 - colour))
+            )
+    return total
+
+
+@kernel
+def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> int:
+    occupied, theirs, king = board.occupied(), board.colours[1 - colour], board.king(1 - colour)
+    own_pawns, their_pawns = board.pieces(colour, PAWN), board.pieces(1 - colour, PAWN)
+    guarded, backed = pawn_attacks(their_pawns, 1 - colour), pawn_attacks(own_pawns, colour)
+    room = ~(guarded | own_pawns | board.pieces(colour, KING))
+    zone = king_attacks(king) | forward(king_attacks(king), 1 - colour)
+    quiet_squares = ~(guarded | board.colours[colour] | king_attacks(king))
+    straight, diagonal = rook_attacks(king, occupied), bishop_attacks(king, occupied)
+    checks = (0, 0, knight_attacks(king), diagonal, straight, straight | diagonal)
+    dearer = theirs & ~(their_pawns | board.kinds[KING])
+    total = weigh(_PACKED, counts, _THREAT, sign * count_ones(backed & dearer))
+    besiegers = 0
+    for kind in range(KNIGHT, KING):
+        dearer &= ~(board.kinds[kind] | board.kinds[BISHOP])
+        waiting, index = board.pieces(colour, kind), kind - KNIGHT
+        while waiting:
+            square, waiting = lowest_one(waiting), without_lowest(waiting)
+            reach = piece_attacks(kind, square, occupied)
+            mobility = count_ones(reach & room)
+            besiegers += reach & zone != 0
+            total += _placement(kind, square, colour, sign, counts)
+            total += weigh(_PACKED, counts, _MOBILITY + index, sign * mobility)
+            total += weigh(_PACKED, counts, _CRAMPED + index, sign * max(4 - mobility, 0))
+            total += weigh(_PACKED, counts, _SIEGE + index, sign * count_ones(reach & zone))
+            total += weigh(
+                _PACKED,
+                counts,
+                _SAFE_CHECK + index,
+                sign * (reach & checks[kind] & quiet_squares != 0),
+            )
+            total += weigh(_PACKED, counts, _THREAT + 1 + index, sign * count_ones(reach & dearer))
+            if kind == ROOK and not FILE_A << (square & 7) & own_pawns:
+                total += weigh(
+                    _PACKED, counts, _ROOK_FILE + (FILE_A << (square & 7) & their_pawns == 0), sign
+                )
+            if (
+                kind <= BISHOP
+                and backed >> square & 1
+                and not beside(ray(square, 4 * colour)) & their_pawns
+            ):
+                total += weigh(_PACKED, counts, _OUTPOST + index, sign)
+    has_queen = board.pieces(colour, QUEEN) != 0
+    total += weigh(_PACKED, counts, _BESIEGERS + min(besiegers, 4), sign * has_queen)
+    has_pair = without_lowest(board.pieces(colour, BISHOP)) != 0
+    return total + weigh(_PACKED, counts, _BISHOP_PAIR, sign * has_pair)
+
+
+@kernel
+def _king(board: Board, colour: int, sign: int, counts: Counts) -> int:
+    king, pawns = board.king(colour), board.pieces(colour, PAWN)
+    near = forward(1 << king | beside(1 << king), colour)
+    total = _placement(KING, king, colour, sign, counts)
+    total += weigh(_PACKED, counts, _SHELTER, sign * count_ones(near & pawns))
+    total += weigh(_PACKED, counts, _SHELTER + 1, sign * count_ones(forward(near, colour) & pawns))
+    return total + weigh(_PACKED, counts, _KING_FILE, sign * (ray(king, 4 * colour) & pawns == 0))

@@ -1,0 +1,129 @@
+"""Chess as a game to search: the board, with its notation and hints."""
+
+import re
+from typing import Self
+
+from plyward_engine.games.chess import evaluation, notation
+from plyward_engine.games.chess.attacks import KING, LETTERS, PAWN, QUEEN, pawn_attacks
+from plyward_engine.games.chess.board import (
+    BACK_RANKS,
+    CLOCK_IN_KEY,
+    DRAWN_CLOCK,
+    Board,
+    piece_key,
+)
+from plyward_engine.games.chess.exchange import WORTH, loses_material
+from plyward_engine.games.chess.fen import INITIAL, read_fen
+from plyward_engine.games.chess.pgn import read_pgn
+from plyward_engine.games.hints import URGENT, Moves, Selection
+from plyward_engine.games.position import play_named
+from plyward_engine.games.rules import Rules
+from plyward_engine.games.squares import FILES
+from plyward_engine.games.values import LOSS
+from plyward_engine.native import kernel
+from plyward_engine.native.random import scramble
+
+_QUIET = 1 << 15
+_FEN = re.compile(r"[^\s/\"{]+/")
+
+
+class Chess(Board):
+    NAME = "chess"
+    MOST_MOVES = 256
+    NOTATION = (
+        "A move is UCI (e2e4) or SAN (Nf3). A start is a FEN or a PGN; "
+        "the rule `game` picks one of a PGN's games."
+    )
+    PLAYERS = ("White", "Black")
+    EVALUATION_SCALE = 160.0
+    LONGEST_PROOF = DRAWN_CLOCK - CLOCK_IN_KEY
+
+    @classmethod
+    def set_up(cls, start: str, rules: Rules) -> Self:
+        number = rules.whole("game", 1, 1, 100_000)
+        is_fen = not start or _FEN.match(start)
+        fen, moves = (start or INITIAL, []) if is_fen else read_pgn(start, number)
+        board = cls()
+        read_fen(board, fen)
+        for index, name in enumerate(moves):
+            play_named(board, name, index + 1)
+        return board
+
+    def rows(self) -> list[str]:
+        letters = [LETTERS[kind] for kind in self.squares]
+        cells = [
+            cell.lower() if self.colours[1] >> at & 1 else cell for at, cell in enumerate(letters)
+        ]
+        return ["".join(cells[first : first + 8]) for first in range(56, -1, -8)]
+
+    def labels(self) -> tuple[list[str], list[str]]:
+        return list(FILES), list("87654321")
+
+    def player(self) -> int:
+        return self.side
+
+    def move_name(self, move: int) -> str:
+        return notation.uci(move)
+
+    def read_move(self, name: str) -> int:
+        return notation.read_move(self, name)
+
+    def may_play_on(self) -> bool:
+        return self.result() != LOSS
+
+    def proven_score(self, value: int, *, is_exact: bool) -> float | None:
+        """30,000 less the plies to the quickest mate found."""
+        return float(value)
+
+    def selection(self) -> Selection:
+        return Selection(
+            quiescence_plies=16, null_move=True, reductions=True, history=True, futility_margin=90
+        )
+
+    @kernel
+    def evaluate(self) -> int:
+        return evaluation.evaluate(self)
+
+    @kernel
+    def priority(self, move: int) -> int:
+        """Captures that lose nothing come first, the dearest victim by the cheapest piece."""
+        origin, target = move & 63, move >> 6 & 63
+        kind, taken = self.squares[origin], self.squares[target]
+        if move >> 12:
+            return URGENT + 16 * (WORTH[QUEEN] + WORTH[taken]) if move >> 12 == QUEEN else 0
+        if taken or (kind == PAWN and 1 << target == self.en_passant):
+            is_sound = kind <= taken or kind == PAWN or not loses_material(self, origin, target)
+            return URGENT + 16 * WORTH[taken] + KING - kind if is_sound else _QUIET
+        guarded = pawn_attacks(self.pieces(1 - self.side, PAWN), 1 - self.side)
+        exposure = (guarded >> origin & 1) - (guarded >> target & 1)
+        return _QUIET + 4096 * exposure * (kind != PAWN)
+
+    @kernel
+    def key_after(self, move: int) -> int:
+        origin, target, side = move & 63, move >> 6 & 63, self.side
+        kind, pieces = self.squares[origin], self.piece_hash
+        pieces ^= piece_key(side, kind, origin) ^ piece_key(side, kind, target)
+        pieces ^= piece_key(1 - side, self.squares[target], target)
+        return pieces ^ scramble(self.castling | 1 - side << 8)
+
+    @kernel
+    def tactical_moves(self, moves: Moves) -> int:
+        return self.list_moves(moves, self.colours[1 - self.side], BACK_RANKS)
+
+    @kernel
+    def is_threatened(self) -> bool:
+        return self.checkers != 0
+
+    @kernel
+    def likes_to_move(self) -> bool:
+        """With only pawns, zugzwang is common."""
+        return self.colours[self.side] & ~(self.kinds[PAWN] | self.kinds[KING]) != 0
+
+    @kernel
+    def skip_turn(self) -> None:
+        self.side, self.remembered = 1 - self.side, 0
+        self.begin_turn(0)
+
+    @kernel
+    def plies_since_repeat(self) -> int:
+        return self.repeat_distance

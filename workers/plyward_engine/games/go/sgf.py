@@ -1,0 +1,81 @@
+"""Finds the set-up and the main line of an SGF record, with sgfmill."""
+
+import re
+from dataclasses import dataclass, field
+
+from sgfmill import sgf_grammar
+
+from plyward_engine.errors import quoted
+
+Place = tuple[int, int]
+"""A row from the top and a column, from 0."""
+
+_SIMPLE_KO_RULES = ("japanese", "korean")
+
+
+@dataclass(frozen=True)
+class Event:
+    """A move, with None for a pass, or stones that are set up."""
+
+    property: str
+    places: list[Place | None]
+
+
+@dataclass
+class Record:
+    size: int = 19
+    komi: float | None = None
+    has_simple_ko: bool = False
+    handicap: int = 0
+    events: list[Event] = field(default_factory=list)
+    """Those of B, W, AB, AW and AE. PL is PB or PW, with no places."""
+
+
+def read_sgf(text: str) -> Record:
+    try:
+        game = sgf_grammar.parse_sgf_game(text.encode())
+    except ValueError as fault:
+        raise ValueError(f"is not SGF: {fault}") from None
+    nodes = [
+        {name: [value.decode().strip() for value in values] for name, values in node.items()}
+        for node in sgf_grammar.main_sequence_iter(game)
+    ]
+    root = {name: values[0] for name, values in nodes[0].items()}
+    if root.get("GM", "1") != "1":
+        raise ValueError(f"the record is of game {quoted('GM[' + root['GM'] + ']')}, not of Go")
+    sides = set(root.get("SZ", "19").split(":"))
+    if len(sides) > 1:
+        raise ValueError(
+            f"the variant with an oblong board, {quoted(root['SZ'])}, is not supported"
+        )
+    record = Record(
+        size=int(_number("SZ", sides.pop())),
+        komi=_number("KM", root["KM"]) if root.get("KM") else None,
+        has_simple_ko=root.get("RU", "").lower() in _SIMPLE_KO_RULES,
+        handicap=int(_number("HA", root.get("HA") or "0")),
+    )
+    for node in nodes:
+        for name in ("AE", "AB", "AW", "B", "W"):
+            if name in node:
+                places = [place for value in node[name] for place in _places(value)]
+                record.events.append(Event(name, places))
+        if "PL" in node:
+            record.events.append(Event("PW" if node["PL"][0].upper() in ("W", "2") else "PB", []))
+    return record
+
+
+def _number(name: str, text: str) -> float:
+    if not re.fullmatch(r"[-+]?[0-9]{0,4}[.,]?[0-9]+", text):
+        raise ValueError(f"{name} is {quoted(text)}, which is not a number")
+    return float(text[:12].replace(",", "."))
+
+
+def _places(value: str) -> list[Place | None]:
+    """One point, or a rectangle of them."""
+    if value.lower() in ("", "tt", "pass"):
+        return [None]
+    if not re.fullmatch(r"[a-z]{2}(:[a-z]{2})?", value.lower()):
+        raise ValueError(f"{quoted(value)} is not a point")
+    numbers = [ord(letter) - ord("a") for letter in value.lower().replace(":", "")]
+    (left, top), (right, bottom) = numbers[:2], numbers[-2:]
+    return [(row, column) for row in range(top, bottom + 1) for column in range(left, right + 1)]

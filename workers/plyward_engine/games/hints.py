@@ -1,0 +1,41 @@
+"""The types through which a game's hints speak to the searches."""
+
+from plyward_engine.native import I16, I64, Flag, Span, Struct, kernel
+from plyward_engine.native.random import Random
+
+Moves = Span[I16]
+
+URGENT = 1 << 29
+"""Moves of at least this priority are tactical: alpha-beta never reduces or prunes them."""
+NEVER = -1_000_000
+"""The `prior` of a move that MCTS must not try."""
+ANY_MOVE = -1
+
+
+class Selection(Struct):
+    """The ways in which alpha-beta may save work in a game. Zero leaves each off.
+
+    They change estimates only: a win or loss that is found is still proven.
+    """
+
+    quiescence_plies: I64  # past the horizon, follow `tactical_moves` this far
+    null_move: Flag  # if passing would still be good enough, do not search
+    reductions: Flag  # search late quiet moves less deeply, and near the horizon not at all
+    history: Flag  # try first the quiet moves that have cut off elsewhere
+    futility_margin: I64  # how far one ply of quiet play can change `evaluate`
+
+
+class Rollout(Struct):
+    """What a rollout works with."""
+
+    random: Random
+    scratch: Moves  # room for one position's moves
+    played: Moves
+    count: I64
+
+    @kernel
+    def note(self, move: int) -> None:
+        """Record a move for RAVE. Games that use it note every ply."""
+        if self.count < len(self.played):
+            self.played[self.count] = move
+            self.count += 1

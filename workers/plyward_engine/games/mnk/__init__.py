@@ -1,0 +1,1 @@
+"""The m,n,k-games, among them tic-tac-toe and Gomoku."""

@@ -1,0 +1,32 @@
+"""A node on alpha-beta's stack."""
+
+import enum
+
+from plyward_engine.native import I64, Flag, Struct
+
+
+class Trial(enum.IntEnum):
+    """How a node is searching its current move."""
+
+    FULL = 0  # in the node's own window
+    SCOUT = 1  # in a null window: is it better than the best so far?
+    REDUCED = 2  # the same, less deeply
+    NULL_MOVE = 3  # not a move, but a pass
+
+
+class Frame(Struct):
+    key: I64  # in the table; 0 if it is not to be stored
+    depth: I64  # 0 or less in quiescence
+    alpha: I64  # as the node was opened
+    beta: I64
+    best: I64
+    best_move: I64  # at first, the table's
+    count: I64
+    tried: I64  # with the current move
+    move: I64
+    trial: I64
+    nodes_before: I64
+    estimate: I64  # the game's evaluation, if `may_prune`
+    killer: I64  # the last quiet move that cut off at this ply
+    is_quiet: Flag  # the current move is
+    may_prune: Flag

@@ -1,0 +1,64 @@
+"""When a selective alpha-beta takes each of the shortcuts that a game allows."""
+
+from plyward_engine.games.hints import Selection
+from plyward_engine.games.values import HUNCH
+from plyward_engine.native import kernel
+from plyward_engine.native.bits import bit_length
+from plyward_engine.search.frame import Frame, Trial
+
+_FUTILE_PLIES = 6
+"""Nodes this close to the horizon are judged by their estimate and the futility margin."""
+_LEAST_MOVES = 3
+"""Before any is reduced or left out."""
+
+
+@kernel
+def _is_scouting(frame: Frame) -> bool:
+    return frame.beta == frame.alpha + 1 and abs(frame.beta) < HUNCH
+
+
+@kernel
+def is_good_enough(selection: Selection, frame: Frame) -> bool:
+    """The estimate is so far above beta that no search will bring it down."""
+    if frame.depth <= 0:
+        return frame.estimate >= frame.beta
+    margin = selection.futility_margin * frame.depth
+    is_near = margin > 0 and frame.depth <= _FUTILE_PLIES
+    return is_near and _is_scouting(frame) and frame.estimate - margin >= frame.beta
+
+
+@kernel
+def may_pass(selection: Selection, frame: Frame, parent: Frame) -> bool:
+    """Null-move pruning (Donninger, 1993)."""
+    is_allowed = selection.null_move and frame.depth >= 2 and parent.trial != Trial.NULL_MOVE
+    return is_allowed and _is_scouting(frame) and frame.estimate >= frame.beta
+
+
+@kernel
+def depth_after_null_move(frame: Frame) -> int:
+    return max(frame.depth - 4 - frame.depth // 5, 0)
+
+
+@kernel
+def is_hopeless(selection: Selection, frame: Frame) -> bool:
+    """The current quiet move, and so all that follow it, may be left out."""
+    if frame.depth <= 0:
+        return True
+    if frame.best < -HUNCH or frame.depth > _FUTILE_PLIES or not _is_scouting(frame):
+        return False
+    if selection.reductions and frame.tried > _LEAST_MOVES + 2 + frame.depth * frame.depth:
+        return True
+    margin = selection.futility_margin * (frame.depth + 1)
+    return margin > 0 and frame.tried > _LEAST_MOVES and frame.estimate + margin <= frame.alpha
+
+
+@kernel
+def is_late(selection: Selection, frame: Frame) -> bool:
+    return selection.reductions and frame.depth >= 3 and frame.tried > _LEAST_MOVES
+
+
+@kernel
+def reduced_depth(frame: Frame) -> int:
+    """The deeper the search and the later the move, the more it loses."""
+    reduction = bit_length(frame.depth) * bit_length(frame.tried) // 6 + _is_scouting(frame)
+    return max(frame.depth - 1 - reduction, 1)
