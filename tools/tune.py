@@ -31,7 +31,7 @@ from plyward_engine.search.table import Table
 HEADER = '"""The early and the late weight of each feature. Written by tools/tune.py."""'
 NODES = 4000
 FADE = 0.85
-STIFFNESS = 3.0
+STIFFNESS = 25.0
 """How hard weights are held to their old values, in positions' worth."""
 
 # For each game: the evaluation's arguments, its units in a point of score, and the value of e to 1.

@@ -4,10 +4,10 @@ from plyward_engine.games.position import after, legal_moves, replay
 from plyward_engine.games.registry import find_game
 
 
-def position(game, moves=(), start="", **rules):
+def position(name, /, moves=(), start="", **rules):
     moves = moves.split() if " " in moves else moves
     rules = {name: str(value) for name, value in rules.items()}
-    return replay(find_game(game), start, moves, rules).state
+    return replay(find_game(name), start, moves, rules).state
 
 
 def names(state):

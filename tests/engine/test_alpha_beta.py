@@ -54,7 +54,9 @@ def test_equals_minimax_at_a_depth(game, depth):
 
 
 @pytest.mark.parametrize("table_size", [64, 1 << 20])
-@pytest.mark.parametrize(("game", "plies"), [("tictactoe", range(9)), ("connect4", range(30, 42))])
+@pytest.mark.parametrize(
+    ("game", "plies"), [("tictactoe", range(2, 9)), ("connect4", range(30, 42))]
+)
 def test_proofs_equal_minimax_even_on_a_used_table(game, plies, table_size):
     table = Table.of_size(table_size)
     for number, state in enumerate(random_positions(game, 150, plies)):

@@ -27,7 +27,7 @@ class GtpSession(Session):
         """`options` go with every search. Their budget holds where there is no clock."""
         super().__init__(client)
         self._rules = options.pop("rules", {})
-        self._options = options | {"skip_cache": True}
+        self._options: dict[str, Any] = options | {"skip_cache": True}
         self._size, self._komi = 19, 7.5
         self._nodes: list[str] = []
         self._clocks: dict[str, dict[str, Any]] = {}

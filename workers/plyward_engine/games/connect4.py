@@ -138,15 +138,14 @@ class ConnectFour(Game):
             return WIN - 1, WIN - 1
         if left > 1 and not self._safe():
             return LOSS + 2, LOSS + 2
-        least = LOSS + 4 if left >= 4 else DRAW
-        most = WIN - 3 if left >= 3 else DRAW
+        most = WIN - 3
         # With an even number of cells free in every column, the opponent can answer each move
         # on top of it and so claim the even rows (Allis, 1988).
         if not playable & _EVEN_ROWS:
             claimable = self.own | _ODD_ROWS & ~self.filled
             if not _has_four(claimable):
                 most = LOSS + left if _has_four(_BOARD ^ claimable) else DRAW
-        return least, most
+        return LOSS + 4, most
 
     @kernel
     def sound_moves(self, moves: Moves) -> int:

@@ -5,8 +5,9 @@ from typing import ClassVar, Self, TypeVar
 
 from plyward_engine.games.hints import ANY_MOVE, Moves, Rollout, Selection
 from plyward_engine.games.rules import Rules
-from plyward_engine.games.values import LOSS, UNDECIDED, WIN
+from plyward_engine.games.values import DRAW, LOSS, UNDECIDED, WIDEST_MARGIN, WIN
 from plyward_engine.native import Struct, kernel
+from plyward_engine.native.copying import copy
 
 ENDLESS = 1_000
 """`plies_left` of a game whose length has no useful bound."""
@@ -63,7 +64,7 @@ class Game(Struct):
     # Notation, in plain Python. Faults in a user's text are ValueErrors that give the cause.
 
     @classmethod
-    def set_up(cls, start: str, rules: Rules) -> Self:
+    def set_up(cls, start: str, rules: Rules) -> "Game":
         """The position written in `start`, or the initial one if that is empty."""
         raise NotImplementedError
 
@@ -120,6 +121,11 @@ class Game(Struct):
     def prefers_monte_carlo(self) -> bool:
         """Whether MCTS is stronger here than alpha-beta."""
         return False
+
+    @kernel
+    def copy_from(self, other: Self) -> None:
+        """A game with a large, partly used span at its end can copy less."""
+        copy(self, other)
 
     @kernel
     def plies_left(self) -> int:
@@ -217,6 +223,16 @@ class Game(Struct):
     def obvious_move(self) -> int:
         """The one move that the improved MCTS should consider, or ANY_MOVE."""
         return ANY_MOVE
+
+
+@kernel
+def reachable_bounds(state: Game) -> tuple[int, int]:
+    """The game's `bounds`, less any win or loss that would come after the game must have ended."""
+    (least, most), latest_win = state.bounds(), WIN - state.plies_left()
+    return (
+        DRAW if -latest_win < least < -WIDEST_MARGIN else least,
+        DRAW if WIDEST_MARGIN < most < latest_win else most,
+    )
 
 
 G = TypeVar("G", bound=Game)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from plyward_engine.errors import InputError, quoted
-from plyward_engine.games.game import G, Game
+from plyward_engine.games.game import G, Game, reachable_bounds
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import I16, Span
@@ -30,7 +30,7 @@ def replay(
         cause = f"there are {len(moves):,}; the limit is {MOST_MOVES_PLAYED:,}"
         raise InputError("position.moves", cause)
     try:
-        state = game.set_up(start.strip().lstrip("\ufeff"), settings := Rules(rules))
+        state = game.set_up(start.lstrip("\ufeff").strip(), settings := Rules(rules))
     except InputError:
         raise
     except ValueError as fault:
@@ -70,7 +70,7 @@ def load_rules(state: Game) -> None:
     after(state, legal_moves(state)[0]).key()
     state.evaluate()
     state.plies_left()
-    state.bounds()
+    reachable_bounds(state)
     state.rehearse()
 
 

@@ -10,7 +10,7 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from plyward_engine.games.game import Game
+from plyward_engine.games.game import Game, reachable_bounds
 from plyward_engine.games.hints import Selection
 from plyward_engine.games.position import legal_moves
 from plyward_engine.games.values import (
@@ -162,9 +162,9 @@ class AlphaBeta(Search[Analysis]):
                     skipped = [candidate.move for candidate in ranked]
                     value, move = yield from prober.probe(self._root, depth, -WIN, WIN, skipped)
                 guess = guess if ranked else value
+                evaluation = self._read(prober, value, depth)
                 line = yield from prober.line(self._root, move, value, depth)
-                full_depth = depth if depth == self._horizon or not is_selective else 1
-                ranked.append(Candidate(line, Evaluation.at_depth(self._root, value, full_depth)))
+                ranked.append(Candidate(line, evaluation))
             if not is_check:
                 self._estimate = Analysis(tuple(ranked), depth)
             if all(candidate.evaluation.is_exact for candidate in ranked):
@@ -175,6 +175,13 @@ class AlphaBeta(Search[Analysis]):
                 self._turns.append(
                     _Turn(checker, self._deepen(checker, is_check=True), _PROVING_TURN)
                 )
+
+    def _read(self, prober: Prober, value: int, depth: int) -> Evaluation:
+        if not prober.kernel.is_selective or depth == self._horizon:
+            return Evaluation.at_depth(self._root, value, depth)
+        if not prober.kernel.has_guessed:  # every line ended the game
+            return Evaluation.proven(self._root, value)
+        return Evaluation.at_depth(self._root, value, 1)
 
     def _aspire(self, prober: Prober, depth: int, guess: int) -> Steps[tuple[int, int]]:
         """Probe a narrow window around the last depth's value, and widen it until it holds."""
@@ -194,7 +201,7 @@ class AlphaBeta(Search[Analysis]):
     def _prove(self, prober: Prober) -> Steps[None]:
         """For each of the top moves, narrow the range of its value until one value is left."""
         exact: list[Candidate] = []
-        worst, most = self._root.bounds()
+        worst, most = reachable_bounds(self._root)
         counts_margin = bool(worst) and plies_to_end(worst) is None
         while len(exact) < self._top_k:
             skipped = [candidate.move for candidate in exact]

@@ -48,7 +48,7 @@ class _Walk(Struct, Generic[G]):
         """The root's value, or UNDECIDED if `nodes` reached `pause_at` first."""
         while self.nodes < pause_at:
             ply = self.ply
-            self.states[ply + 1] = self.states[ply]
+            self.states[ply + 1].copy_from(self.states[ply])
             self.states[ply + 1].play(self.moves[ply * self.width + self.frames[ply].tried])
             self.ply = ply + 1
             value = self._open()
@@ -125,6 +125,8 @@ class Minimax(Search[Analysis]):
 
     def _pass(self, depth: int, give_up_at: int) -> Steps[None]:
         walk, lines = self._walk, []
+        if walk.nodes >= self._pause_at:
+            yield
         walk.nodes += 1  # the root
         finished_before = walk.finished_games
         for move in legal_moves(self._root):

@@ -10,7 +10,7 @@ value, and no move is left out while all that were tried lose.
 
 from typing import Generic
 
-from plyward_engine.games.game import G
+from plyward_engine.games.game import G, reachable_bounds
 from plyward_engine.games.hints import Moves, Selection
 from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, WIN, delayed
 from plyward_engine.native import I16, I64, Flag, Span, Struct, kernel
@@ -44,6 +44,7 @@ class Negamax(Struct, Generic[G]):
     salt: I64  # keeps apart the entries of different games
     foresight: Flag  # use the hints that see past the horizon
     is_selective: Flag
+    has_guessed: Flag  # this probe has relied on something short of a proof
     ply: I64
     nodes: I64
 
@@ -64,7 +65,7 @@ class Negamax(Struct, Generic[G]):
     @kernel
     def begin(self, root: G, skipped: Moves, depth: int, alpha: int, beta: int) -> None:
         """Start a probe of every legal move but the skipped ones."""
-        self.ply = 0
+        self.ply, self.has_guessed = 0, False
         self.states[0] = root
         frame = self.frames[0]
         frame.depth, frame.alpha, frame.beta = depth, alpha, beta
@@ -104,7 +105,7 @@ class Negamax(Struct, Generic[G]):
         """Make the top node's next trial."""
         ply = self.ply
         frame, child = self.frames[ply], self.frames[ply + 1]
-        self.states[ply + 1] = self.states[ply]
+        self.states[ply + 1].copy_from(self.states[ply])
         state, alpha = self.states[ply + 1], max(frame.alpha, frame.best)
         child.alpha, child.beta = -frame.beta if frame.trial == Trial.FULL else -alpha - 1, -alpha
         child.depth = frame.depth - (frame.depth != TO_THE_END)
@@ -133,8 +134,9 @@ class Negamax(Struct, Generic[G]):
         if result != UNDECIDED:
             return delayed(result, ply)
         if is_selective and 0 < state.plies_since_repeat() <= ply:
+            self.has_guessed = True
             return DRAW  # whoever could repeat once can repeat again
-        least, most = state.bounds() if self.foresight else (1 - WIN, WIN - 1)
+        least, most = reachable_bounds(state) if self.foresight else (1 - WIN, WIN - 1)
         least, most = delayed(least, ply), delayed(most, ply)
         value = _settled(frame, least, most)
         if value != UNDECIDED:
@@ -155,7 +157,7 @@ class Negamax(Struct, Generic[G]):
         # 3. At the horizon, take the estimate, unless tactics may improve on it.
         is_last = ply + 1 == len(self.frames) or frame.depth <= -self.selection.quiescence_plies
         if is_last or (is_selective and not is_threatened and frame.depth != TO_THE_END):
-            frame.estimate = min(max(state.evaluate(), least), most)
+            frame.estimate, self.has_guessed = min(max(state.evaluate(), least), most), True
             if is_last or selective.is_good_enough(self.selection, frame):
                 return frame.estimate
             if frame.depth <= 0:
@@ -243,7 +245,7 @@ class Negamax(Struct, Generic[G]):
         entry = self.table.find(frame.key & -4 | _PROOF)
         value = _settled(frame, delayed(entry.lower, ply), delayed(entry.upper, ply))
         if value == UNDECIDED and frame.depth != TO_THE_END:
-            entry = self.table.find(frame.key)
+            entry, self.has_guessed = self.table.find(frame.key), True
             if entry.depth >= frame.depth:
                 value = _settled(frame, delayed(entry.lower, ply), delayed(entry.upper, ply))
         if frame.best == -UNDECIDED:

@@ -10,7 +10,7 @@ from typing import Generic
 
 import numpy as np
 
-from plyward_engine.games.game import G
+from plyward_engine.games.game import G, reachable_bounds
 from plyward_engine.games.hints import ANY_MOVE, NEVER, Rollout
 from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, delayed
 from plyward_engine.native import F32, F64, I16, I32, I64, Flag, Span, Struct, kernel
@@ -64,7 +64,7 @@ class Tree(Struct, Generic[G]):
         self._add_children(root, self.root.legal_moves(moves) if only_move == ANY_MOVE else 1)
         if self.improved:
             for index in range(1, self.size):
-                self.state = self.root
+                self.state.copy_from(self.root)
                 self.state.play(self.nodes[index].move)
                 self._recognise(self.nodes[index])
             self._prove(root)
@@ -79,7 +79,7 @@ class Tree(Struct, Generic[G]):
     @kernel
     def select(self) -> int:
         """Walk down to a leaf, expanding on the way. Fills `path`, and returns the leaf's depth."""
-        self.state = self.root
+        self.state.copy_from(self.root)
         node, depth = self.nodes[0], 0
         while node.proven == UNDECIDED and (node.child_count or self._expand(node, depth)):
             index = node.first_child + node.next_child
@@ -201,7 +201,7 @@ class Tree(Struct, Generic[G]):
         """Mark the node at `state` as proven if the game knows its value."""
         value = self.state.result()
         if value == UNDECIDED:
-            least, most = self.state.bounds()
+            least, most = reachable_bounds(self.state)
             if least != most:
                 return
             value = least

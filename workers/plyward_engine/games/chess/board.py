@@ -1,6 +1,6 @@
 """The rules of chess. A move is origin | target << 6 | promotion << 12; castling is the king's."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 
@@ -26,11 +26,12 @@ from plyward_engine.games.chess.attacks import (
     towards,
 )
 from plyward_engine.games.game import Game
-from plyward_engine.games.hints import Moves
+from plyward_engine.games.hints import Moves, Rollout
 from plyward_engine.games.squares import bitboard
 from plyward_engine.games.values import DRAW, LOSS, UNDECIDED
 from plyward_engine.native import I16, I64, U8, Span, kernel, subroutine
 from plyward_engine.native.bits import lowest_one, without_lowest
+from plyward_engine.native.copying import copy_up_to
 from plyward_engine.native.random import scramble
 
 DRAWN_CLOCK = 100
@@ -40,6 +41,7 @@ CLOCK_IN_KEY = 50
 BACK_RANKS = bitboard([*range(8), *range(56, 64)])
 CASTLING_ROOKS = {"K": 7, "Q": 0, "k": 63, "q": 56}
 
+_HISTORY = 128
 _MIDDLE_RANKS = (bitboard(range(24, 32)), bitboard(range(32, 40)))  # where double steps land
 _LIGHT_SQUARES = bitboard(square for square in range(64) if (square + square // 8) % 2)
 _PIECE_KEYS = np.random.RandomState(0).randint(-(2**63), 2**63 - 1, 1024, np.int64)
@@ -62,7 +64,7 @@ class Board(Game):
     repeat_distance: I16
     no_room: Annotated[Moves, 0]
     squares: Annotated[Span[U8], 64]  # the kind on each
-    history: Annotated[Span[I64], DRAWN_CLOCK]  # identities since the last capture or pawn move
+    history: Annotated[Span[I64], _HISTORY]  # identities since the last capture or pawn move
 
     @kernel
     def legal_moves(self, moves: Moves) -> int:
@@ -75,7 +77,7 @@ class Board(Game):
         if kind == PAWN or taken:
             self.clock = self.remembered = self.repeated = 0
         else:
-            self.history[self.remembered % DRAWN_CLOCK] = self.identity
+            self.history[self.remembered % _HISTORY] = self.identity
             self.remembered += 1
             self.clock += 1
         if taken:
@@ -98,12 +100,26 @@ class Board(Game):
         """A threefold repetition and the fifty-move rule end the game without a claim."""
         if not self._can_move():
             return LOSS if self.checkers else DRAW
-        is_drawn = self.clock >= DRAWN_CLOCK or self.repeats >= 2 or self._lacks_material()
-        return DRAW if is_drawn else UNDECIDED
+        return DRAW if self._is_drawn() else UNDECIDED
+
+    @kernel
+    def random_rollout(self, rollout: Rollout) -> int:
+        """Lists each position's moves once, where asking for its `result` too might twice."""
+        mated = LOSS
+        while True:
+            count = self.legal_moves(rollout.scratch)
+            if not count or self._is_drawn():
+                return mated if self.checkers and not count else DRAW
+            self.play(rollout.scratch[rollout.random.below(count)])
+            mated = -mated
 
     @kernel
     def key(self) -> int:
         return self.identity ^ self.repeated ^ (self.clock if self.clock >= CLOCK_IN_KEY else 0)
+
+    @kernel
+    def copy_from(self, other: Self) -> None:
+        copy_up_to(self, other, other.history[min(other.remembered, _HISTORY) :])
 
     @kernel
     def pieces(self, colour: int, kind: int) -> int:
@@ -159,7 +175,7 @@ class Board(Game):
 
         self.repeats = self.repeat_distance = 0
         for distance in range(4, min(self.remembered, DRAWN_CLOCK) + 1, 2):
-            if self.history[(self.remembered - distance) % DRAWN_CLOCK] == self.identity:
+            if self.history[(self.remembered - distance) % _HISTORY] == self.identity:
                 self.repeats += 1
                 self.repeat_distance = self.repeat_distance or distance
         if self.repeats == 1:
@@ -208,20 +224,31 @@ class Board(Game):
 
     @kernel
     def _list_king_moves(self, moves: Moves, targets: int) -> int:
-        side, king, count = self.side, self.king(self.side), 0
-        others, reach, safe = self.occupied() ^ 1 << king, king_attacks(king) & targets, 0
-        while reach:
-            target, reach = lowest_one(reach), without_lowest(reach)
-            if not self.attackers(target, 1 - side, others):
-                count, safe = _add(moves, count, king | target << 6), safe | 1 << target
-        rooks = 0 if self.checkers else self.castling & self.colours[side]
+        king, count = self.king(self.side), 0
+        reach = king_attacks(king) & targets
+        safe = ~self._guarded_squares() if reach else 0
+        reach &= safe
+        rooks = 0 if self.checkers else self.castling & self.colours[self.side]
         while rooks:
             rook, rooks = lowest_one(rooks), without_lowest(rooks)
             step = 1 if rook > king else -1
-            is_clear = safe >> king + step & 1 and not between(king, rook) & others
-            if is_clear and not self.attackers(king + 2 * step, 1 - side, others):
-                count = _add(moves, count, king | king + 2 * step << 6)
+            if reach >> king + step & 1 and not between(king, rook) & self.occupied():
+                reach |= 1 << king + 2 * step & safe
+        while reach:
+            count, reach = _add(moves, count, king | lowest_one(reach) << 6), without_lowest(reach)
         return count
+
+    @kernel
+    def _guarded_squares(self) -> int:
+        """Where the king of the side to move would be in check."""
+        them, occupied = 1 - self.side, self.occupied() ^ self.pieces(self.side, KING)
+        squares = pawn_attacks(self.pieces(them, PAWN), them) | king_attacks(self.king(them))
+        for kind in range(KNIGHT, KING):
+            pieces = self.pieces(them, kind)
+            while pieces:
+                squares |= piece_attacks(kind, lowest_one(pieces), occupied)
+                pieces = without_lowest(pieces)
+        return squares
 
     @kernel
     def _list_pawn_moves(self, moves: Moves, count: int, targets: int, step: int) -> int:
@@ -262,6 +289,10 @@ class Board(Game):
             if piece < 64 and piece_attacks(self.squares[piece], piece, -1) & ~self.occupied():
                 return True
         return self.list_moves(self.no_room, -1, -1) > 0
+
+    @kernel
+    def _is_drawn(self) -> bool:
+        return self.clock >= DRAWN_CLOCK or self.repeats >= 2 or self._lacks_material()
 
     @kernel
     def _lacks_material(self) -> bool:

@@ -19,6 +19,7 @@ from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Moves
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import I16, I64, U8, Span, kernel, subroutine
+from plyward_engine.native.copying import copy_up_to
 from plyward_engine.native.random import draw
 
 LARGEST_SIZE = 19
@@ -114,6 +115,10 @@ class Board(Game):
     def evaluate(self) -> int:
         """The lead by area, if every stone is alive."""
         return self.lead(self.colour) * (VALUE_OF_A_POINT // 2)
+
+    @kernel
+    def copy_from(self, other: Self) -> None:
+        copy_up_to(self, other, other.history[min(other.plies, MOST_PLIES) :])
 
     @kernel
     def neighbours(self, point: int) -> tuple[int, int, int, int]:

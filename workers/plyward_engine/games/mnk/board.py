@@ -3,19 +3,27 @@
 Each player's stones are held four times over: as a bit string for every row, column and diagonal.
 """
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Moves, Rollout
 from plyward_engine.games.values import DRAW, LOSS, UNDECIDED, WIN
-from plyward_engine.native import I32, I64, U8, Flag, Span, kernel
+from plyward_engine.native import I16, I32, I64, U8, Flag, Span, Struct, kernel
 from plyward_engine.native.bits import bit_length, lowest_one
+from plyward_engine.native.copying import copy_up_to
 from plyward_engine.native.random import draw
 
 LONGEST_SIDE = 20
 MOST_CELLS = LONGEST_SIDE**2
+WINDOW_STATES = LONGEST_SIDE + 2
 
 _LINES = 6 * LONGEST_SIDE  # rows, columns, and twice as many diagonals each way
+
+
+class Cell(Struct):
+    pull: Annotated[Span[I32], 2]  # by player: counts the windows through it
+    missing: Annotated[Span[U8], 8]  # [player, direction]: the state of the window that starts here
+    stone: U8  # 0, or 1 + the player
 
 
 class Board(Game):
@@ -27,15 +35,16 @@ class Board(Game):
     hash: I64
     is_exact: Flag  # a longer row does not win
     is_won: Flag
-    cells: Annotated[Span[U8], MOST_CELLS]  # 0, or 1 + the player
     lines: Annotated[Span[I32], 2 * _LINES]  # [player, line]
+    windows: Annotated[Span[I16], 2 * WINDOW_STATES]  # [player, state]: how many; see `threats`
+    cells: Annotated[Span[Cell], MOST_CELLS]
 
     @kernel
     def legal_moves(self, moves: Moves) -> int:
         count = 0
         for cell in range(self.width * self.height):
             moves[count] = cell
-            count += self.cells[cell] == 0
+            count += self.cells[cell].stone == 0
         return count
 
     @kernel
@@ -47,6 +56,10 @@ class Board(Game):
     @kernel
     def key(self) -> int:
         return self.hash
+
+    @kernel
+    def copy_from(self, other: Self) -> None:
+        copy_up_to(self, other, other.cells[other.width * other.height :])
 
     @kernel
     def plies_left(self) -> int:
@@ -65,7 +78,7 @@ class Board(Game):
 
     @kernel
     def put_stone(self, cell: int, player: int) -> None:
-        self.cells[cell] = 1 + player
+        self.cells[cell].stone = 1 + player
         self.count += 1
         self.hash ^= draw(player, cell)
         self.is_won = self.mark_lines(cell, player)

@@ -35,7 +35,7 @@ class Mnk(Threats):
         return Mnk.NAME
 
     def rows(self) -> list[str]:
-        cells = "".join(".XO"[cell] for cell in self.cells[: self.width * self.height])
+        cells = "".join(".XO"[cell.stone] for cell in self.cells[: self.width * self.height])
         return [cells[first : first + self.width] for first in range(0, len(cells), self.width)]
 
     def labels(self) -> tuple[list[str], list[str]]:
@@ -49,7 +49,7 @@ class Mnk(Threats):
 
     def read_move(self, name: str) -> int:
         column, row = read_cell(name, self.width, self.height)
-        if self.cells[row * self.width + column]:
+        if self.cells[row * self.width + column].stone:
             raise ValueError("that cell is taken")
         return row * self.width + column
 
@@ -121,5 +121,5 @@ def _winning_rows(board: Mnk, player: int) -> list[set[int]]:
         set(range(first, first + board.k * step, step))
         for direction, step in enumerate((1, board.width, board.width + 1, board.width - 1))
         for first in range(board.width * board.height)
-        if board.missing[(4 * player + direction) * MOST_CELLS + first] == FILLED
+        if board.cells[first].missing[4 * player + direction] == FILLED
     ]

@@ -1,16 +1,15 @@
 """Threats in k in a row, tracked by window: k cells in a line that one player could still fill."""
 
-from typing import Annotated
 
 from plyward_engine.games.hints import URGENT, Moves
-from plyward_engine.games.mnk.board import LONGEST_SIDE, MOST_CELLS, Board
+from plyward_engine.games.mnk.board import LONGEST_SIDE, WINDOW_STATES, Board
 from plyward_engine.games.values import LOSS, WIN
-from plyward_engine.native import I16, I32, U8, Span, kernel, subroutine
+from plyward_engine.native import kernel, subroutine
 
 _DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1))
 _CLOSED = 0
-FILLED = LONGEST_SIDE + 1
-_STATES = FILLED + 1
+FILLED = WINDOW_STATES - 1
+"""Otherwise, a window's state is the number of stones that it is missing."""
 _FULL = 0xFF
 _TRACKED = 4
 """A cell's `pull` has a byte for each number of missing stones up to this."""
@@ -26,10 +25,6 @@ def _pull_of(missing: int) -> int:
 
 
 class Threats(Board):
-    windows: Annotated[Span[I16], 2 * _STATES]  # [player, stones missing]: how many
-    missing: Annotated[Span[U8], 8 * MOST_CELLS]  # [player, direction, first cell]; 0 if closed
-    pull: Annotated[Span[I32], 2 * MOST_CELLS]  # [player, cell]: the windows through it
-
     @subroutine
     def play(self, move: int) -> None:
         self.add_stone(move, self.count & 1)
@@ -48,25 +43,32 @@ class Threats(Board):
     @kernel
     def add_stone(self, cell: int, player: int) -> None:
         self.put_stone(cell, player)
-        column, row = self.place_of(cell)
         for direction in range(4):
-            across, down = _DIRECTIONS[direction]
-            # To win with exactly k, a window must have none of its player's stones at either end.
-            for back in range(-self.is_exact, self.k + self.is_exact):
-                if not self._is_inside(column - back * across, row - back * down):
-                    continue
-                first, is_within = cell - back * self._step(direction), 0 <= back < self.k
+            # A start that wraps round the board's edge does no harm: its window was never open.
+            first, step = cell, self._step(direction)
+            for _ in range(self.k):
+                if first < 0:
+                    break
                 missing = self._missing(player, direction, first)
                 if missing:
-                    self._set_missing(
-                        player, direction, first, (missing - 1 or FILLED) if is_within else _CLOSED
-                    )
-                if is_within and self._missing(1 - player, direction, first):
+                    self._set_missing(player, direction, first, missing - 1 or FILLED)
+                if self._missing(1 - player, direction, first):
                     self._set_missing(1 - player, direction, first, _CLOSED)
+                first -= step
+            if self.is_exact:
+                self._close_overlines(cell, player, direction)
+
+    @kernel
+    def _close_overlines(self, cell: int, player: int, direction: int) -> None:
+        """To win with exactly k, a window must have none of its player's stones at either end."""
+        (column, row), (across, down) = self.place_of(cell), _DIRECTIONS[direction]
+        for back in (-1, self.k):
+            if self._is_inside(column - back * across, row - back * down):
+                self._set_missing(player, direction, cell - back * self._step(direction), _CLOSED)
 
     @kernel
     def open_lines(self, player: int, missing: int) -> int:
-        return self.windows[player * _STATES + missing]
+        return self.windows[player * WINDOW_STATES + missing]
 
     @kernel
     def evaluate(self) -> int:
@@ -129,24 +131,24 @@ class Threats(Board):
     def _pulls(self, cell: int) -> tuple[int, int]:
         """Of the side to move, and of the other."""
         player = self.count & 1
-        return self.pull[player * MOST_CELLS + cell], self.pull[(1 - player) * MOST_CELLS + cell]
+        return self.cells[cell].pull[player], self.cells[cell].pull[1 - player]
 
     @kernel
     def _list_cells(self, moves: Moves, own_bytes: int, other_bytes: int) -> int:
         count = 0
         for cell in range(self.width * self.height):
             own, other = self._pulls(cell)
-            if (own & own_bytes or other & other_bytes) and not self.cells[cell]:
+            if (own & own_bytes or other & other_bytes) and not self.cells[cell].stone:
                 moves[count] = cell
                 count += 1
         return count
 
     @kernel
     def _has_two_wins(self, player: int) -> bool:
-        pull, wins = self.pull[player * MOST_CELLS :], 0
+        wins = 0
         if self.open_lines(player, 1) > 1:
             for cell in range(self.width * self.height):
-                wins += (pull[cell] & _FULL != 0) & (self.cells[cell] == 0)
+                wins += (self.cells[cell].pull[player] & _FULL != 0) & (self.cells[cell].stone == 0)
         return wins > 1
 
     @subroutine
@@ -154,9 +156,9 @@ class Threats(Board):
         """Whether one more stone would leave the player two different cells to win with."""
         if self.open_lines(player, 2) < 2:
             return False
-        pull = self.pull[player * MOST_CELLS :]
         for cell in range(self.width * self.height):
-            if pull[cell] & 0xFE00 and not self.cells[cell] and self._forks(player, cell):
+            is_in_two = self.cells[cell].pull[player] & 0xFE00
+            if is_in_two and not self.cells[cell].stone and self._forks(player, cell):
                 return True
         return False
 
@@ -170,7 +172,7 @@ class Threats(Board):
                     break
                 gap = cell - back * step
                 if self._missing(player, direction, gap) == 2:
-                    while gap == cell or self.cells[gap]:
+                    while gap == cell or self.cells[gap].stone:
                         gap += step
                     if partner >= 0 and gap != partner:
                         return True
@@ -187,15 +189,15 @@ class Threats(Board):
 
     @kernel
     def _missing(self, player: int, direction: int, first: int) -> int:
-        return self.missing[(4 * player + direction) * MOST_CELLS + first]
+        return self.cells[first].missing[4 * player + direction]
 
     @kernel
     def _set_missing(self, player: int, direction: int, first: int, missing: int) -> None:
         before, step = self._missing(player, direction, first), self._step(direction)
-        self.missing[(4 * player + direction) * MOST_CELLS + first] = missing
-        self.windows[player * _STATES + before] -= 1
-        self.windows[player * _STATES + missing] += 1
+        self.cells[first].missing[4 * player + direction] = missing
+        self.windows[player * WINDOW_STATES + before] -= 1
+        self.windows[player * WINDOW_STATES + missing] += 1
         change = _pull_of(missing) - _pull_of(before)
         if change:
             for index in range(self.k):
-                self.pull[player * MOST_CELLS + first + index * step] += change
+                self.cells[first + index * step].pull[player] += change
