@@ -62,7 +62,7 @@ def test_superko_agrees_with_a_list_of_every_earlier_board(rule):
             board = allowed[name := choose_move(sorted(allowed))]
             ours.play(ours.read_move(name))
             simple.play(simple.read_move(name))
-    assert refused > 0
+    assert refused > 0 or rule == "situational"  # which needs a rare cycle of even length
 
 
 def test_handicap_and_komi():

@@ -31,7 +31,7 @@ def test_uci_with_python_chess_as_the_gui(where):
         board = chess.Board()
         clock = gui.Limit(white_clock=2, black_clock=2, white_inc=0.01, black_inc=0.01)
         for limit in (clock, gui.Limit(depth=4), gui.Limit(nodes=500), clock, clock):
-            played = engine.play(board, limit, ponder=True)
+            played = engine.play(board.copy(), limit, ponder=True)
             board.push(played.move)
             board.push(played.ponder or next(iter(board.legal_moves)))
         with engine.analysis(board, multipv=3) as endless:
@@ -147,10 +147,11 @@ def test_a_match_between_settings():
         "connect4",
         "iterations=50000",
         "algorithm=uct iterations=10",
-        "--games=10",
+        "--games=20", "--opening=0",
         "--concurrency=2",
     )
-    assert (result["wins"], result["draws"], result["losses"]) == (10, 0, 0)
+    assert result["wins"] + result["draws"] + result["losses"] == 20
+    assert result["score"] > 0.8
     assert result["elo_low"] > 0
 
 

@@ -35,6 +35,7 @@ _SIDEWAYS = (_STRIDE - 1, _STRIDE, _STRIDE + 1)  # steps along a row and both di
 _CENTRE = _COLUMN << (3 * _STRIDE)
 _MIDDLE_THREE = _CENTRE | _CENTRE << _STRIDE | _CENTRE >> _STRIDE
 _MIDDLE_FIVE = _MIDDLE_THREE | _MIDDLE_THREE << _STRIDE | _MIDDLE_THREE >> _STRIDE
+W1, W2 = 0, 0
 _NAMES = list("1234567")
 
 
@@ -155,8 +156,17 @@ class ConnectFour(Game):
     @kernel
     def priority(self, move: int) -> int:
         cell = self._landing(move)
-        threats = _completing_cells(self.own | cell) & ~self.filled
-        return 4 * count_ones(threats) + 3 - abs(move - 3)
+        own, filled = self.own | cell, self.filled | cell
+        playable = (filled + _BOTTOM) & _BOARD
+        threats = _completing_cells(own) & ~filled
+        at_once = threats & playable
+        if at_once & (at_once - 1) or at_once << 1 & threats:
+            return 1 << 20  # one block will not do
+        if not playable & _EVEN_ROWS and not _has_four(own ^ filled | _ODD_ROWS & ~filled):
+            return 1 << 19  # see `bounds`
+        useful = threats & ~((self.other_fours & ~filled) << 1)
+        favoured = _EVEN_ROWS if count_ones(self.filled) & 1 else _ODD_ROWS
+        return 8 * count_ones(useful) + W1 * count_ones(useful & favoured) + W2 * (at_once != 0) + 6 - 2*abs(move - 3) + 16
 
     @kernel
     def is_worth_an_entry(self) -> bool:

@@ -21,6 +21,7 @@ from plyward_engine.search.frame import Frame, Trial
 from plyward_engine.search.ordering import MoveOrder
 from plyward_engine.search.table import NO_MOVE, TO_THE_END, Entry, Table
 
+_LEAST_PLIES_FOR_LOOKING_AHEAD = 20
 _FINDINGS_KEPT = 4096
 _LEAST_SHARED_NODES = 64
 _SHARED_FRACTION = 4096
@@ -180,7 +181,21 @@ class Negamax(Struct, Generic[G]):
             count = state.sound_moves(self.moves)
         else:
             count = state.legal_moves(self.moves)
-        return UNDECIDED if count and self._line_up(state, frame, count) else frame.best
+        if not (count and self._line_up(state, frame, count)):
+            return frame.best
+        return self._refutation(state, frame) if frame.key & _PROOF else UNDECIDED
+
+    @kernel
+    def _refutation(self, state: G, frame: Frame) -> int:
+        """Enhanced transposition cutoffs (Plaat and others, 1996): some move may already be
+        proven good enough."""
+        if state.plies_left() >= _LEAST_PLIES_FOR_LOOKING_AHEAD:
+            for index in range(frame.count):
+                key = scramble(state.key_after(self.moves[index]) ^ self.salt) & -4 | _PROOF
+                value = -delayed(self.table.find(key).upper, self.ply + 1)
+                if value >= frame.beta:
+                    return value
+        return UNDECIDED
 
     @kernel
     def _line_up(self, state: G, frame: Frame, count: int) -> bool:
