@@ -7,7 +7,17 @@ import sys
 
 from plyward_workers.cores import usable_cores
 
-QUICK = ["uct", "solving", "connect4", "annealing", "scaling", "starting", "overhead", "overload"]
+QUICK = [
+    "uct",
+    "solving",
+    "connect4",
+    "annealing",
+    "scaling",
+    "starting",
+    "overhead",
+    "overload",
+    "costs",
+]
 SLOW = ["strength", "tactics", "chess_match", "go", "othello", "gomoku", "chaos", "soak"]
 
 parser = argparse.ArgumentParser(prog="start.py bench", description=__doc__)

@@ -32,7 +32,7 @@ def compare(name, positions, solve, prepare):
 
 def measure():
     table = Workspace().table
-    table.buckets.array.view("u1")[:] = 0  # touches its memory
+    table.clear()  # touches its memory
 
     def solve(state):
         return finish(AlphaBeta(state, table, UNLIMITED)).candidates[0].evaluation.score

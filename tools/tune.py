@@ -30,7 +30,7 @@ from plyward_engine.search.table import Table
 
 HEADER = '"""The early and the late weight of each feature. Written by tools/tune.py."""'
 NODES = 4000
-FADE = 0.85
+FADE = 0.75
 STIFFNESS = 25.0
 """How hard weights are held to their old values, in positions' worth."""
 

@@ -8,7 +8,8 @@ from plyward_engine.games.values import LOSS, WIN
 from plyward_engine.resumable import UNLIMITED, StopReason
 from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.final_move import FinalMove, MoveTally, choose, pool
-from plyward_engine.search.mcts import Forest, Mcts, MctsOptions
+from plyward_engine.search.forest import Forest
+from plyward_engine.search.mcts import Mcts, MctsOptions
 from plyward_engine.search.table import Table
 from tests.engine.support import position, random_positions
 

@@ -9,7 +9,8 @@ from plyward_engine.games.go.rollouts import is_own_eye
 from plyward_engine.games.go.scoring import count_area
 from plyward_engine.games.position import legal_moves
 from plyward_engine.search.final_move import FinalMove, choose
-from plyward_engine.search.mcts import Forest, Mcts, MctsOptions
+from plyward_engine.search.forest import Forest
+from plyward_engine.search.mcts import Mcts, MctsOptions
 from tests.engine.support import names, position
 
 FOREST = Forest(1 << 18)

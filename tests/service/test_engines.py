@@ -147,7 +147,8 @@ def test_a_match_between_settings():
         "connect4",
         "iterations=50000",
         "algorithm=uct iterations=10",
-        "--games=20", "--opening=0",
+        "--games=20",
+        "--opening=0",
         "--concurrency=2",
     )
     assert result["wins"] + result["draws"] + result["losses"] == 20

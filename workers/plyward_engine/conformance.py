@@ -17,7 +17,8 @@ from plyward_engine.resumable import UNLIMITED, Report, Search
 from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.analysis import Evaluation
 from plyward_engine.search.final_move import FinalMove, choose
-from plyward_engine.search.mcts import Forest, Mcts, MctsOptions
+from plyward_engine.search.forest import Forest
+from plyward_engine.search.mcts import Mcts, MctsOptions
 from plyward_engine.search.minimax import Minimax
 from plyward_engine.search.table import Table
 

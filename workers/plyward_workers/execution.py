@@ -23,12 +23,12 @@ _MOST_LOSSES = 16
 _FULL_ATTENTION = 0.75
 _MOST_FINDINGS_BYTES = 2 << 20
 
-_DECISIVE = (StopReason.SOLVED, StopReason.TARGET)
+_DECISIVE = (StopReason.SOLVED, StopReason.TARGET, StopReason.DEPTH)
+"""When one part ends so, the others have nothing to add."""
 _PRECEDENCE = (
     *_DECISIVE,
     StopReason.TIME,
     StopReason.ITERATIONS,
-    StopReason.DEPTH,
     StopReason.STEP_LIMIT,
     StopReason.CONVERGED,
     StopReason.DEADLINE,

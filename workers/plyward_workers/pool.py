@@ -178,7 +178,8 @@ class Pool:
         while worker.missed_pulses <= _MOST_MISSED_PULSES:
             await asyncio.sleep(PULSE_SECONDS)
             worker.missed_pulses += worker.can_freeze
-            self._dispatch()  # a part may have outlasted its class
+            if any(queue and worker.has_room(n) for n, queue in enumerate(self._queues)):
+                self._dispatch()  # a part has outlasted its class
         worker.link.close()
 
     def _dispatch(self) -> None:

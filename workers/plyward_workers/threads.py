@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 from plyward_workers.link import Link
 from plyward_workers.pool import Pool, RemoteWorker
 from plyward_workers.worker import Worker
+from plyward_workers.workspace import Workspace
 
 
 @contextlib.asynccontextmanager
@@ -35,6 +36,6 @@ async def thread_workers(pool: Pool, count: int) -> AsyncIterator[None]:
 
 def _work(connection: socket.socket) -> None:
     async def serve() -> None:
-        await Worker().serve(Link(*await asyncio.open_connection(sock=connection)))
+        await Worker(Workspace()).serve(Link(*await asyncio.open_connection(sock=connection)))
 
     asyncio.run(serve())

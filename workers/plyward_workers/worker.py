@@ -29,8 +29,8 @@ _SHORT_OF_TIME = 0.1
 class Worker:
     """Serves any number of servers. Slices run on the event loop, which makes them take turns."""
 
-    def __init__(self) -> None:
-        self._workspace = Workspace()
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._parts: dict[Link, dict[int, _RunningPart]] = {}
 
     @property

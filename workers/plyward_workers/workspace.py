@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from plyward_engine.search.mcts import Forest
+from plyward_engine.search.forest import Forest
 from plyward_engine.search.table import Table
 
 TABLE_BYTES = 64 << 20

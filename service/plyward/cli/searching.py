@@ -25,6 +25,8 @@ else:
 
 Answer = TypeVar("Answer", BestMoveResponse, MinimizeResponse)
 
+_STARTING = "starting; the first use of a search on this machine compiles it"
+
 console = Console(highlight=False, markup=False, emoji=False)
 
 
@@ -113,7 +115,7 @@ def chosen(options: argparse.Namespace, known: Any) -> Any:
 
 def follow(updates: Iterable[Answer], describe: Callable[[Answer], str]) -> Answer:
     """Show progress on a terminal, and return the last update."""
-    with Console(stderr=True, quiet=not sys.stderr.isatty()).status("starting") as status:
+    with Console(stderr=True, quiet=not sys.stderr.isatty()).status(_STARTING) as status:
         for update in updates:
             status.update(Text(describe(update)))
     return update

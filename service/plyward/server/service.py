@@ -20,7 +20,7 @@ from plyward_engine.games.position import MOST_MOVES_PLAYED
 from plyward_engine.games.registry import find_game, game_names
 from plyward_engine.optimize import formula
 from plyward_engine.optimize.problem import MOST_VARIABLES
-from plyward_engine.search.mcts import MOST_NODES
+from plyward_engine.search.forest import MOST_NODES
 from plyward_workers.cores import usable_cores
 from plyward_workers.jobs.budget import LONGEST_SECONDS, MOST_PARTS
 from plyward_workers.jobs.minima import MOST_RESTARTS

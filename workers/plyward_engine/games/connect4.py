@@ -29,13 +29,13 @@ _STRIDE = _HEIGHT + 1
 _COLUMN = 0b111111
 _BOTTOM = sum(1 << (_STRIDE * column) for column in range(_WIDTH))
 _BOARD = _BOTTOM * _COLUMN
+_SPARE = _BOTTOM << _HEIGHT
 _ODD_ROWS = _BOTTOM * 0b010101  # the first, third and fifth from the bottom
 _EVEN_ROWS = _BOARD ^ _ODD_ROWS
 _SIDEWAYS = (_STRIDE - 1, _STRIDE, _STRIDE + 1)  # steps along a row and both diagonals
 _CENTRE = _COLUMN << (3 * _STRIDE)
 _MIDDLE_THREE = _CENTRE | _CENTRE << _STRIDE | _CENTRE >> _STRIDE
 _MIDDLE_FIVE = _MIDDLE_THREE | _MIDDLE_THREE << _STRIDE | _MIDDLE_THREE >> _STRIDE
-W1, W2 = 0, 0
 _NAMES = list("1234567")
 
 
@@ -57,6 +57,23 @@ def _completing_cells(stones: int) -> int:
         cells |= before & stones << 2 * step & (stones << 3 * step | after)
         cells |= after & stones >> 2 * step & (stones >> 3 * step | before)
     return cells & _BOARD
+
+
+@kernel
+def _value_against_follow_up(own: int, filled: int, other_fours: int) -> int:
+    """The most that the side to move can get if each move is answered on top of it (Allis, 1988).
+
+    It then gets every other free cell of a column, up to the first threat on the rest. The plan
+    fails if it gets four that way, or the top of a column, which would leave no answer.
+    """
+    odd_columns = _SPARE - (filled + _BOTTOM & _EVEN_ROWS)
+    offered = (_ODD_ROWS ^ odd_columns) & _BOARD & ~filled
+    threats = other_fours & ~(filled | offered)
+    offered &= (threats | _SPARE) ^ (threats | _SPARE) - _BOTTOM
+    if offered << 1 & _SPARE or _has_four(own | offered):
+        return WIN
+    is_lost = threats or _has_four(_BOARD ^ own ^ offered)
+    return LOSS + 2 * count_ones(offered) if is_lost else DRAW
 
 
 @kernel
@@ -97,6 +114,7 @@ class ConnectFour(Game):
     MOST_MOVES = _WIDTH
     NOTATION = "A move is a column from 1 to 7. A board is six rows from the top, joined by '/'."
     EVALUATION_SCALE = 40.0
+    QUICK_PROOF_PLIES = 20
 
     own: I64  # the stones of the side to move
     filled: I64
@@ -139,14 +157,9 @@ class ConnectFour(Game):
             return WIN - 1, WIN - 1
         if left > 1 and not self._safe():
             return LOSS + 2, LOSS + 2
-        most = WIN - 3
-        # With an even number of cells free in every column, the opponent can answer each move
-        # on top of it and so claim the even rows (Allis, 1988).
-        if not playable & _EVEN_ROWS:
-            claimable = self.own | _ODD_ROWS & ~self.filled
-            if not _has_four(claimable):
-                most = LOSS + left if _has_four(_BOARD ^ claimable) else DRAW
-        return LOSS + 4, most
+        return LOSS + 4, min(
+            WIN - 3, _value_against_follow_up(self.own, self.filled, self.other_fours)
+        )
 
     @kernel
     def sound_moves(self, moves: Moves) -> int:
@@ -157,16 +170,15 @@ class ConnectFour(Game):
     def priority(self, move: int) -> int:
         cell = self._landing(move)
         own, filled = self.own | cell, self.filled | cell
-        playable = (filled + _BOTTOM) & _BOARD
         threats = _completing_cells(own) & ~filled
-        at_once = threats & playable
+        at_once = threats & filled + _BOTTOM
         if at_once & (at_once - 1) or at_once << 1 & threats:
             return 1 << 20  # one block will not do
-        if not playable & _EVEN_ROWS and not _has_four(own ^ filled | _ODD_ROWS & ~filled):
-            return 1 << 19  # see `bounds`
-        useful = threats & ~((self.other_fours & ~filled) << 1)
-        favoured = _EVEN_ROWS if count_ones(self.filled) & 1 else _ODD_ROWS
-        return 8 * count_ones(useful) + W1 * count_ones(useful & favoured) + W2 * (at_once != 0) + 6 - 2*abs(move - 3) + 16
+        if _value_against_follow_up(own ^ filled, filled, threats) <= DRAW:
+            return 1 << 19
+        useful = threats & ~((self.other_fours & ~filled) << 1)  # not above one of theirs
+        spoils = cell << 1 & self.own_fours != 0  # lets them block one of ours
+        return 4 * count_ones(useful) + 10 * (not spoils) + 3 - abs(move - 3)
 
     @kernel
     def is_worth_an_entry(self) -> bool:

@@ -32,6 +32,8 @@ class Game(Struct):
     """The lead in `evaluate` at which the odds of winning are e to 1."""
     RAVE: ClassVar[bool] = False
     """A move is about as good later as it is now, so MCTS can learn from whole rollouts."""
+    QUICK_PROOF_PLIES: ClassVar[int] = 10
+    """With no more plies left than this, a position is solved in a few thousand nodes at most."""
     LONGEST_PROOF: ClassVar[int] = ENDLESS
     """A win further away might be overturned by history that `key` leaves out."""
 
@@ -156,7 +158,8 @@ class Game(Struct):
 
     @kernel
     def key_after(self, move: int) -> int:
-        """The `key` after a move, or a good guess, so that its table entry is fetched early."""
+        """The `key` after a move, or 0, so that its table entry can be fetched early. In an
+        ENDLESS game, a good guess will do."""
         return 0
 
     @kernel

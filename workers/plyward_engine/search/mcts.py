@@ -8,20 +8,15 @@ import numpy as np
 from plyward_engine.errors import InputError
 from plyward_engine.games.game import Game
 from plyward_engine.games.hints import ANY_MOVE, Rollout
-from plyward_engine.games.position import after, legal_moves
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import I16, I32, I64, Span
 from plyward_engine.native.random import Random
 from plyward_engine.resumable import Search, Steps, StopReason
 from plyward_engine.search.final_move import FinalMove, MoveTally, max_and_robust_agree
+from plyward_engine.search.forest import MOST_NODES, Forest
 from plyward_engine.search.rave import MOVE_NUMBERS, FirstPlayers, Hearsay
 from plyward_engine.search.tree import LONGEST_PATH, Node, Tree
 
-MOST_NODES = 2**23
-"""256 MB, and half as much again with RAVE."""
-
-_LIKELY_MOVES = 12
-"""At each ply of the last tree, this many are compared with a new root."""
 _MOST_EXPLORATION = 1_000_000
 _AGREEMENT_CHECKS = 100
 """Max-robust looks for agreement this many times in the last tenth of its iterations."""
@@ -40,41 +35,6 @@ class MctsOptions:
             raise InputError("mcts.exploration", f"must be from 0 to {_MOST_EXPLORATION:,}")
         if not 1 <= self.max_nodes <= MOST_NODES:
             raise InputError("mcts.max_nodes", f"must be from 1 to {MOST_NODES:,}")
-
-
-class Forest:
-    """Room for one tree at a time. The last tree stays, in case the game goes on from it."""
-
-    def __init__(self, nodes: int = MOST_NODES) -> None:
-        self.nodes = Span.zeros(Node, nodes)
-        self.hearsay = Span.zeros(Hearsay, nodes)
-        self.last: Tree[Game] | None = None
-
-    def regraft(self, tree: Tree[Game]) -> bool:
-        """If the last tree holds the new root two plies down, or one, take over that branch."""
-        last, self.last = self.last, tree
-        if not (
-            last
-            and type(last) is type(tree)
-            and last.improved
-            and last.size < len(tree.nodes.array) // 2
-        ):
-            return False
-        waiting = [(0, last.root, 0)]
-        for index, state, plies in waiting:
-            node = self.nodes.at(index)
-            if plies and bytes(state) == bytes(tree.root):
-                if node.proven != UNDECIDED or node.child_count != len(legal_moves(state)):
-                    return False
-                self.nodes.array[0], tree.size = self.nodes.array[index], last.size
-                return True
-            if plies < 2:
-                children = self.nodes.array[node.first_child :][: node.child_count]
-                for child in np.argsort(-children["visits"])[:_LIKELY_MOVES].tolist():
-                    if children["child_count"][child]:
-                        move = int(children["move"][child])
-                        waiting.append((node.first_child + child, after(state, move), plies + 1))
-        return False
 
 
 class Mcts(Search[tuple[MoveTally, ...]]):
@@ -108,10 +68,12 @@ class Mcts(Search[tuple[MoveTally, ...]]):
             improved=options.improved,
         )
         only_move = root.obvious_move() if options.improved else ANY_MOVE
-        if not (reuse and options.improved and only_move == ANY_MOVE):
-            forest.last = None
-        if not forest.regraft(self._tree):
+        may_reuse = reuse and options.improved and only_move == ANY_MOVE
+        if not (may_reuse and forest.regraft(self._tree)):
             self._tree.plant(only_move)
+        forest.last = self._tree
+        if options.improved:
+            self._tree.inspect_root()
         self._seeks_agreement = options.final_move is FinalMove.MAX_ROBUST
         self._may_stop_at = iteration_limit - iteration_limit // 10
         super().__init__(iteration_limit)

@@ -15,20 +15,25 @@ from plyward_engine.games.hints import Moves, Selection
 from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, WIN, delayed
 from plyward_engine.native import I16, I64, Flag, Span, Struct, kernel
 from plyward_engine.native.bits import bit_length
-from plyward_engine.native.random import scramble
 from plyward_engine.search import selective
 from plyward_engine.search.frame import Frame, Trial
 from plyward_engine.search.ordering import MoveOrder
-from plyward_engine.search.table import NO_MOVE, TO_THE_END, Entry, Table
+from plyward_engine.search.table import (
+    ESTIMATE,
+    NO_MOVE,
+    PROOF,
+    QUICK_PROOF,
+    SELECTIVE_ESTIMATE,
+    TO_THE_END,
+    Entry,
+    Table,
+    table_key,
+)
 
-_LEAST_PLIES_FOR_LOOKING_AHEAD = 20
 _FINDINGS_KEPT = 4096
 _LEAST_SHARED_NODES = 64
 _SHARED_FRACTION = 4096
 """A subtree is worth sharing once it makes up one part in this many of the whole search."""
-
-# The low bits of a key in the table say what kind of search made the entry.
-_PROOF, _SELECTIVE = 1, 2
 
 
 class Negamax(Struct, Generic[G]):
@@ -43,6 +48,7 @@ class Negamax(Struct, Generic[G]):
     findings: Span[Entry]
     finding_count: I64
     salt: I64  # keeps apart the entries of different games
+    quick_plies: I64
     foresight: Flag  # use the hints that see past the horizon
     is_selective: Flag
     has_guessed: Flag  # this probe has relied on something short of a proof
@@ -59,6 +65,7 @@ class Negamax(Struct, Generic[G]):
             frames=Span.zeros(Frame, plies + 1),
             moves=Span.zeros(I16, game.MOST_MOVES),
             findings=Span.zeros(Entry, _FINDINGS_KEPT),
+            quick_plies=game.QUICK_PROOF_PLIES,
             is_selective=any(bytes(selection)),
         )
         return negamax
@@ -99,7 +106,7 @@ class Negamax(Struct, Generic[G]):
     @kernel
     def remembered_move(self, state: G) -> int:
         """The best move that a selective probe found in a position, or NO_MOVE."""
-        return self.table.find(scramble(state.key() ^ self.salt) & -4 | _SELECTIVE).move
+        return self.table.find(table_key(state.key() ^ self.salt, SELECTIVE_ESTIMATE)).move
 
     @kernel
     def _descend(self) -> None:
@@ -183,18 +190,17 @@ class Negamax(Struct, Generic[G]):
             count = state.legal_moves(self.moves)
         if not (count and self._line_up(state, frame, count)):
             return frame.best
-        return self._refutation(state, frame) if frame.key & _PROOF else UNDECIDED
+        return self._refutation(state, frame) if frame.key & PROOF else UNDECIDED
 
     @kernel
     def _refutation(self, state: G, frame: Frame) -> int:
         """Enhanced transposition cutoffs (Plaat and others, 1996): some move may already be
         proven good enough."""
-        if state.plies_left() >= _LEAST_PLIES_FOR_LOOKING_AHEAD:
-            for index in range(frame.count):
-                key = scramble(state.key_after(self.moves[index]) ^ self.salt) & -4 | _PROOF
-                value = -delayed(self.table.find(key).upper, self.ply + 1)
-                if value >= frame.beta:
-                    return value
+        for index in range(frame.count):
+            key = self._proof_key_after(state, self.moves[index])
+            value = -delayed(self.table.find(key).upper, self.ply + 1)
+            if value >= frame.beta:
+                return value
         return UNDECIDED
 
     @kernel
@@ -204,7 +210,7 @@ class Negamax(Struct, Generic[G]):
         for index in range(count):
             move = self.moves[index]
             if frame.depth > 1:
-                self.table.prefetch(scramble(state.key_after(move) ^ self.salt))
+                self.table.prefetch(self._proof_key_after(state, move))
             priority = state.priority(move) if count > 1 or frame.depth <= 0 else 0
             self.order.enter(frame, self.ply, index, move, priority)
         return self._next_trial(frame)
@@ -251,13 +257,20 @@ class Negamax(Struct, Generic[G]):
     def _identify(self, state: G, frame: Frame) -> None:
         if frame.depth >= state.plies_left():
             frame.depth = TO_THE_END
-        kind = _PROOF if frame.depth == TO_THE_END else _SELECTIVE * self.is_selective
-        frame.key = scramble(state.key() ^ self.salt) & -4 | kind
+            kind = QUICK_PROOF if state.plies_left() <= self.quick_plies else PROOF
+        else:
+            kind = SELECTIVE_ESTIMATE if self.is_selective else ESTIMATE
+        frame.key = table_key(state.key() ^ self.salt, kind)
+
+    @kernel
+    def _proof_key_after(self, state: G, move: int) -> int:
+        is_quick = state.plies_left() - 1 <= self.quick_plies
+        return table_key(state.key_after(move) ^ self.salt, QUICK_PROOF if is_quick else PROOF)
 
     @kernel
     def _look_up(self, frame: Frame, ply: int) -> int:
         """The node's value if the table settles it. Else it may learn which move to try first."""
-        entry = self.table.find(frame.key & -4 | _PROOF)
+        entry = self.table.find(frame.key if frame.depth == TO_THE_END else frame.key & -4 | PROOF)
         value = _settled(frame, delayed(entry.lower, ply), delayed(entry.upper, ply))
         if value == UNDECIDED and frame.depth != TO_THE_END:
             entry, self.has_guessed = self.table.find(frame.key), True

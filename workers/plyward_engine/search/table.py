@@ -12,13 +12,27 @@ TO_THE_END = 255
 """The depth of a search with no horizon. Bounds of this depth are proofs."""
 NO_MOVE = -1
 
+# The two low bits of a key: what kind of search made the entry.
+ESTIMATE, PROOF, SELECTIVE_ESTIMATE, QUICK_PROOF = range(4)
+
 _WAYS = 4
+_QUICK_BYTES = 512 << 10
+_FOLD, _MIX = np.uint64(0xD6E8FEB86659FD93), np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def table_key(position_key: int, kind: int) -> int:
+    """Mixed upwards, and one-to-one for keys that differ only in their low 62 bits."""
+    bits = np.uint64(position_key)
+    mixed = ((bits ^ (bits >> np.uint64(62)) * _FOLD) << np.uint64(2)) * _MIX
+    mixed = (mixed ^ mixed >> np.uint64(34) << np.uint64(2)) * _FOLD
+    return np.int64(mixed) | kind  # type: ignore[return-value]
 
 
 class Entry(Struct):
     """16 bytes. The position's value lies in [lower, upper]; distances count from the position."""
 
-    key: I64  # its two low bits tell the kind of search; 0 in an empty entry
+    key: I64  # see `table_key`; 0 in an empty entry
     lower: I16
     upper: I16
     move: I16  # the move that reached `lower`
@@ -33,14 +47,26 @@ class _Bucket(Struct):
 
 
 class Table(Struct):
+    """Proofs near the end of a game are many and cheap. They have a part of their own that fits in
+    the processor's cache, as a visit to main memory takes longer than a node does."""
+
     buckets: Span[_Bucket]  # a power of two of them
+    quick_buckets: Span[_Bucket]
     blank: Entry
 
     @staticmethod
     def of_size(size: int) -> "Table":
-        """An empty table of at most `size` bytes."""
+        """An empty table of about `size` bytes."""
         buckets = 1 << (max(size // 64, 1).bit_length() - 1)
-        return Table(Span.zeros(_Bucket, buckets), Entry(lower=-WIN, upper=WIN, move=NO_MOVE))
+        return Table(
+            Span.zeros(_Bucket, buckets),
+            Span.zeros(_Bucket, min(buckets, _QUICK_BYTES // 64)),
+            Entry(lower=-WIN, upper=WIN, move=NO_MOVE),
+        )
+
+    def clear(self) -> None:
+        for buckets in (self.buckets, self.quick_buckets):
+            buckets.array.view(np.uint8).fill(0)
 
     @kernel
     def prefetch(self, key: int) -> None:
@@ -77,7 +103,8 @@ class Table(Struct):
 
     @kernel
     def _bucket(self, key: int) -> _Bucket:
-        return self.buckets[key >> 2 & len(self.buckets) - 1]
+        buckets = self.quick_buckets if key & 3 == QUICK_PROOF else self.buckets
+        return buckets[(key >> 32 & 0xFFFFFFFF) * len(buckets) >> 32]
 
     @kernel
     def _claim(self, key: int) -> Entry:
@@ -89,7 +116,7 @@ class Table(Struct):
                 return entries[way]
             if entries[way].cost < entries[cheapest].cost:
                 cheapest = way
-        neighbour = entries[key >> 60 & _WAYS - 1]
+        neighbour = entries[key >> 32 & _WAYS - 1]
         neighbour.cost -= neighbour.cost > 1
         entries[cheapest] = self.blank
         entries[cheapest].key = key

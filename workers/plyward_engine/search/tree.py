@@ -56,19 +56,23 @@ class Tree(Struct, Generic[G]):
 
     @kernel
     def plant(self, only_move: int) -> None:
-        """Expand the root with every legal move. The improved form looks at each at once."""
+        """Begin a tree, with every legal move at its root unless one is given."""
         root, moves = self.nodes[0], self.rollout.scratch
         self.size, self.state = 1, self.root
         root.visits, root.mean, root.proven = 0, 0.0, UNDECIDED
         moves[0] = only_move
         self._add_children(root, self.root.legal_moves(moves) if only_move == ANY_MOVE else 1)
-        if self.improved:
-            for index in range(1, self.size):
-                self.state.copy_from(self.root)
-                self.state.play(self.nodes[index].move)
-                self._recognise(self.nodes[index])
-            self._prove(root)
-            self._choose_next_child(root, 0.0)
+
+    @kernel
+    def inspect_root(self) -> None:
+        """Look at each of the root's moves at once, so that no win in one is missed."""
+        root = self.nodes[0]
+        for index in range(root.first_child, root.first_child + root.child_count):
+            self.state.copy_from(self.root)
+            self.state.play(self.nodes[index].move)
+            self._recognise(self.nodes[index])
+        self._prove(root)
+        self._choose_next_child(root, math.log(max(root.visits, 1)))
 
     @kernel
     def simulate(self, pause_at: int) -> None:

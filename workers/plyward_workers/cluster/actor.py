@@ -11,6 +11,7 @@ from plyward_workers import warm_up
 from plyward_workers.cluster.address import WorkerAddress
 from plyward_workers.link import Link
 from plyward_workers.worker import Worker
+from plyward_workers.workspace import Workspace
 
 _GREETING_SECONDS = 5
 _ABANDONED_SECONDS = 60
@@ -22,7 +23,9 @@ class WorkerActor:
         warm_up.load(*kernels)
         gc.freeze()  # a full collection of Numba's objects would stall a search for 50 ms
         self._name, self._host, self._secret = name, host, secrets.token_hex(32)
-        self._worker = Worker()
+        workspace = Workspace()
+        workspace.table.clear()  # else the first search would pay for its pages
+        self._worker = Worker(workspace)
         self._listening: asyncio.Task[asyncio.Server] | None = None
         self._wanted_at = time.monotonic()
 

@@ -1,6 +1,5 @@
 """Threats in k in a row, tracked by window: k cells in a line that one player could still fill."""
 
-
 from plyward_engine.games.hints import URGENT, Moves
 from plyward_engine.games.mnk.board import LONGEST_SIDE, WINDOW_STATES, Board
 from plyward_engine.games.values import LOSS, WIN

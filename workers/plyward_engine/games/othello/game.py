@@ -50,6 +50,7 @@ class Othello(Game):
         "A start is 64 cells of X (black), O or -, row by row, and then the side to move."
     )
     EVALUATION_SCALE = 70.0
+    QUICK_PROOF_PLIES = 21
 
     own: I64  # the discs of the side to move
     other: I64
