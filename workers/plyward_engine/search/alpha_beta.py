@@ -27,9 +27,10 @@ from plyward_engine.search.analysis import Analysis, Candidate, Evaluation, glan
 from plyward_engine.search.prober import Prober
 from plyward_engine.search.table import TO_THE_END, Table, unpack
 
-# Nodes in a turn. The prover gets most: deepening loses about two plies by it.
+# Nodes in a turn. The prover gets most: deepening loses about four plies by it.
 _PROVING_TURN = 28_000
 _DEEPENING_TURN = 4_000
+_FAIR_MOVE_NODES = 40_000
 _ASPIRATION_DEPTH = 4
 
 
@@ -132,9 +133,17 @@ class AlphaBeta(Search[Analysis]):
             deepener = self._new_prober(self._root.selection())
             self._turns.appendleft(_Turn(deepener, self._deepen(deepener), _DEEPENING_TURN))
         while not has_ended:
-            has_ended = yield from self._take(self._turns[0], self._turns[0].nodes)
+            has_ended = yield from self._take(self._turns[0], self._share(self._turns[0]))
             self._turns.rotate(-1)
         return self._reason_at_limit(StopReason.DEPTH)
+
+    def _share(self, turn: _Turn) -> int:
+        """Beside a prover, deepening slows once it has a fair move, and stops for a proven one."""
+        if not self._can_prove or turn.nodes == _PROVING_TURN:
+            return turn.nodes
+        if len(self._proven) == self._top_k:
+            return 0
+        return turn.nodes if turn.prober.kernel.nodes < _FAIR_MOVE_NODES else turn.nodes // 3
 
     def _take(self, turn: _Turn, nodes: int) -> Steps[bool]:
         """Returns whether the turn's steps came to their end."""

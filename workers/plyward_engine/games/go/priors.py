@@ -14,7 +14,7 @@ _IN_THE_OPEN = (-20, -12, 10, 6)
 @subroutine
 def prior(board: Board, move: int) -> int:
     if move == PASS:
-        return 0 if board.passes else -30
+        return 10 if board.passes else -30
     if is_own_eye(board, move):
         return NEVER
     sacrifice = stones_put_in_atari(board, move)

@@ -4,6 +4,7 @@ from plyward_engine.games.go.board import (
     EDGE,
     EMPTY,
     PASS,
+    POINTS,
     Board,
     is_short_of_liberties,
     only_liberty,
@@ -25,7 +26,7 @@ def play_out(board: Board, rollout: Rollout, is_guided: bool) -> int:
     for _ in range(3 * board.size * board.size):  # simple ko alone allows endless cycles
         move = _local_move(board, rollout) if is_guided else PASS
         move = move or _random_move(board, rollout, is_guided)
-        rollout.note(move)
+        rollout.note(move or POINTS)  # passing at the end says nothing for passing now
         board.move_quickly(move)
         if board.passes == 2:
             break
