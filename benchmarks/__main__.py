@@ -18,7 +18,7 @@ QUICK = [
     "overload",
     "costs",
 ]
-SLOW = ["strength", "tactics", "chess_match", "go", "othello", "gomoku", "chaos", "soak"]
+SLOW = ["strength", "tactics", "chess_match", "go", "othello", "gomoku", "book", "chaos", "soak"]
 
 parser = argparse.ArgumentParser(prog="start.py bench", description=__doc__)
 parser.add_argument("names", nargs="*", help=f"quick: {' '.join(QUICK)}; slow: {' '.join(SLOW)}")

@@ -98,7 +98,7 @@ services:
     <<: *plyward
     command: [node, "head:6379", --workers, "${PLYWARD_WORKER_CORES:-1}"]
     scale: 2
-    mem_limit: ${PLYWARD_WORKER_MEMORY:-2g}
+    mem_limit: ${PLYWARD_WORKER_MEMORY:-2560m}
     healthcheck:
       <<: *health
       test: grep -qsx raylet /proc/[0-9]*/comm

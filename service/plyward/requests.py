@@ -40,6 +40,7 @@ class MoveOptions(SearchOptions, PositionOptions, total=False):
     increment: float
     moves_to_go: int
     top_k: int
+    skip_book: bool
     exploration: float
     final_move: Literal["max", "robust", "max_robust", "secure"]
     max_nodes: int

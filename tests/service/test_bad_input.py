@@ -29,7 +29,7 @@ def ranged(**fields):
 
 CASES = [
     (BestMoveRequest(), "position.game", "unknown game ''"),
-    (move({"game": "draughts"}), "position.game", "choose from connect4"),
+    (move({"game": "draughts"}), "position.game", "choose from chess, connect4"),
     (move({"game": "x" * 100_000}), "position.game", "unknown game"),
     (move({"moves": ["4", "8"]}), "position.moves[1]", "move 2, '8', is illegal"),
     (move({"moves": ["4"] * 7}), "position.moves[6]", "that column is full"),
@@ -45,6 +45,8 @@ CASES = [
     (move(budget={"depth": 3}, algorithm="GAME_ALGORITHM_UCT"), "budget.depth", "has no depth"),
     (move(algorithm=77), "algorithm", "77 is not one of"),
     (move(parallelism=0), "parallelism", "from 1 to 256"),
+    (move(clock={}), "clock.time_left", "above 0"),
+    (move({"game": "go", "rules": {"size": "20"}}), "position.rules[size]", "from 5 to 19"),
     (move(top_k=-1), "top_k", "negative"),
     (move(mcts={"exploration": "NaN"}), "mcts.exploration", "from 0"),
     (move(mcts={"max_nodes": 2**40}), "mcts.max_nodes", "from 1"),

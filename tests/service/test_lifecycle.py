@@ -82,16 +82,32 @@ def test_a_port_in_use_is_an_error(server):
 
 def test_no_request_compiles_or_loads_a_kernel():
     script = """
+import contextlib
 from numba.core import event
 from plyward import Client
 from plyward_workers import warm_up
 warm_up.load(*warm_up.kernel_sets())
+STARTS = {
+    "chess": "4k3/8/8/3pP3/8/8/8/R3K3 w Q d6",
+    "connect4": "......./" * 5 + "...XO..",
+    "go": "(;SZ[7]AB[aa];W[bb];B[cc];W[])",
+    "othello": "-" * 27 + "OX------XO" + "-" * 27 + "O",
+    "tictactoe": "XO./.../...",
+}
 with Client() as client, event.install_recorder("numba:compiler_lock") as recorder:
     for game in client.capabilities().games:
-        board = "/".join(client.inspect_position(game.name).rows)
+        board = STARTS.get(game.name, "")
+        client.inspect_position(game.name, start=board)
         for algorithm in ("minimax", "alpha_beta", "uct", "mcts"):
             for budget in ({"time": 0.1}, {"iterations": 1}, {"iterations": 9999, "depth": 3}):
                 client.best_move(game.name, start=board, algorithm=algorithm, top_k=2, **budget)
+    client.inspect_position("go", "D4 pass pass")
+    client.best_move("go", "D4 pass pass")
+    for game, moves in (("chess", "e4 O-O"), ("othello", "d3 d3"), ("go", "D4 D4")):
+        with contextlib.suppress(ValueError):
+            client.best_move(game, moves)
+    client.best_move("othello", start="X" * 36 + "O" * 27 + "-X")
+    client.best_move("othello", start="XXXO" * 14 + "-" * 8 + "X")
     for options in ({}, {"step": 1}, {"restarts": 40}, {"algorithm": "hill_climbing"}):
         client.minimize("x^2", {"x": None}, trace=True, seed=2**64 - 1, **options)
 print(len(recorder.buffer))

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from plyward import InvalidRequestError
 from plyward.v1.common_pb2 import (
     STOP_REASON_DEPTH,
     STOP_REASON_GAME_OVER,
@@ -12,7 +13,7 @@ from plyward.v1.common_pb2 import (
     STOP_REASON_TIME,
 )
 from plyward.v1.games_pb2 import OUTCOME_DRAW, OUTCOME_LOSS, OUTCOME_WIN
-from tests.harness import connect4_set
+from tests.harness import Server, connect4_set
 
 ALGORITHMS = ["minimax", "alpha_beta", "uct", "mcts"]
 
@@ -100,3 +101,17 @@ def test_inspection(client):
     assert board.rows == ["...", ".X.", "..."]
     assert board.legal_moves == ["a1", "b1", "c1", "a2", "c2", "a3", "b3", "c3"]
     assert (board.side_to_move, board.static_score, board.game_over) == ("O", -4, False)
+
+
+def test_the_book_supplies_the_win_that_a_short_search_cannot_prove(client):
+    booked = client.best_move("connect4", iterations=5000, top_k=3)
+    assert (booked.move, booked.evaluation.outcome, len(booked.candidates)) == ("4", OUTCOME_WIN, 3)
+    assert not client.best_move("connect4", iterations=5000, skip_book=True).evaluation.outcome
+
+
+def test_a_server_can_be_narrowed_to_some_games():
+    with Server("--workers=1", "--games=tictactoe,go") as narrow:
+        assert [game.name for game in narrow.client.capabilities().games] == ["tictactoe", "go"]
+        assert narrow.client.best_move("tictactoe", "a1").move == "b2"
+        with pytest.raises(InvalidRequestError, match="choose from tictactoe, go"):
+            narrow.client.best_move("chess")

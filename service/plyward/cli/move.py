@@ -12,6 +12,7 @@ from plyward.requests import MoveOptions, PositionOptions
 from plyward.v1 import games_pb2
 
 _STONE_STYLES = {"X": "bold red", "O": "bold yellow", ".": "dim"}
+_MONTE_CARLO = (games_pb2.GAME_ALGORITHM_UCT, games_pb2.GAME_ALGORITHM_MCTS)
 _TABLE_TOP_K = 3
 _TABLE_ROWS = 10
 _LINE_MOVES = 14
@@ -33,6 +34,7 @@ def add_commands(commands: Commands) -> None:
         metavar="K",
         help=f"moves for alpha-beta to score (default: {_TABLE_TOP_K}, or 1 with --json)",
     )
+    parser.add_argument("--skip-book", action="store_true", help="use no opening book")
     budget = searching.add_search_options(parser)
     budget.add_argument("--depth", type=int, metavar="PLIES")
     mcts = parser.add_argument_group("uct and mcts")
@@ -66,8 +68,11 @@ def _run(options: argparse.Namespace) -> None:
     console.print(f"{board.side_to_move} to move. Best: {_headline(answer)}\n", style="bold")
     console.print(_tabulate(answer))
     algorithm = spoken(games_pb2.GameAlgorithm, answer.algorithm)
-    if answer.depth:
-        searching.print_footer(answer, f"{algorithm} to depth {answer.depth}", "nodes")
+    if answer.algorithm not in _MONTE_CARLO:
+        is_estimate = answer.depth > 0 and not answer.evaluation.outcome
+        searching.print_footer(
+            answer, algorithm + f" to depth {answer.depth}" * is_estimate, "nodes"
+        )
     else:
         searching.print_footer(answer, algorithm, "simulations")
     if answer.HasField("max_robust_agreed") and not answer.max_robust_agreed:
@@ -103,12 +108,13 @@ def _draw(board: games_pb2.InspectPositionResponse) -> Text:
 
 def _tabulate(answer: games_pb2.BestMoveResponse) -> Table:
     table = Table("Move", "Outlook", box=None, pad_edge=False)
-    table.add_column("Score" if answer.depth else "Visits", justify="right")
+    has_visits = answer.algorithm in _MONTE_CARLO
+    table.add_column("Visits" if has_visits else "Score", justify="right")
     table.add_column("Line")
     for candidate in answer.candidates[:_TABLE_ROWS]:
         evaluation = candidate.evaluation
         score = f"{round(evaluation.score, 2):+g}" if evaluation.HasField("score") else ""
         line = " ".join(candidate.line[:_LINE_MOVES]) + " ..." * (len(candidate.line) > _LINE_MOVES)
-        figure = score if answer.depth else f"{candidate.visits:,}"
+        figure = f"{candidate.visits:,}" if has_visits else score
         table.add_row(candidate.move, _verdict(evaluation), figure, line)
     return table

@@ -78,8 +78,9 @@ class MoveQuestion(Question[games_pb2.BestMoveResponse]):
             self._options = options = _read_mcts_options(request.mcts, self._algorithm)
             self.job = MctsJob(settings, position, options)
         elif self._algorithm == games_pb2.GAME_ALGORITHM_ALPHA_BETA:
-            self._options = top_k = request.top_k or 1
-            self.job = AlphaBetaJob(settings, position, top_k)
+            top_k, use_book = request.top_k or 1, not (request.skip_book or settings.budget.depth)
+            self._options = top_k, use_book
+            self.job = AlphaBetaJob(settings, position, top_k, use_book)
         else:
             self.job = MinimaxJob(settings, position)
 

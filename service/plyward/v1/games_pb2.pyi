@@ -236,6 +236,7 @@ class BestMoveRequest(_message.Message):
     TOP_K_FIELD_NUMBER: _builtins.int
     MCTS_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
+    SKIP_BOOK_FIELD_NUMBER: _builtins.int
     algorithm: Global___GameAlgorithm.ValueType
     seed: _builtins.int
     """With a budget that has no time, it fixes the answer."""
@@ -245,6 +246,8 @@ class BestMoveRequest(_message.Message):
     """Neither read nor write the shared caches."""
     top_k: _builtins.int
     """How many moves alpha-beta scores. Unset or 0 is one. Other algorithms list every move."""
+    skip_book: _builtins.bool
+    """Alpha-beta otherwise takes a winning move from the opening book when it cannot prove one."""
     @_builtins.property
     def position(self) -> Global___Position: ...
     @_builtins.property
@@ -267,10 +270,11 @@ class BestMoveRequest(_message.Message):
         top_k: _builtins.int = ...,
         mcts: Global___MctsOptions | None = ...,
         clock: Global___Clock | None = ...,
+        skip_book: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "budget", b"budget", "clock", b"clock", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "algorithm", b"algorithm", "budget", b"budget", "clock", b"clock", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed", "skip_cache", b"skip_cache", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "algorithm", b"algorithm", "budget", b"budget", "clock", b"clock", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed", "skip_book", b"skip_book", "skip_cache", b"skip_cache", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__parallelism: _TypeAlias = _typing.Literal["parallelism"]  # noqa: Y015
     _WhichOneofArgType__parallelism: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism"]  # noqa: Y015
@@ -381,7 +385,7 @@ class BestMoveResponse(_message.Message):
     algorithm: Global___GameAlgorithm.ValueType
     """The one that was used."""
     depth: _builtins.int
-    """The plies that minimax or alpha-beta completed."""
+    """The plies that minimax or iterative deepening completed. A proof may need none."""
     finished_games: _builtins.int
     """How many of the nodes that minimax visited ended the game."""
     max_robust_agreed: _builtins.bool

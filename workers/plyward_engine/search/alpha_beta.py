@@ -80,9 +80,7 @@ class AlphaBeta(Search[Analysis]):
 
     def report(self) -> Analysis:
         if self._is_solved():
-            return Analysis(
-                tuple(self._proven), min(self._horizon, self._estimate.depth or DEEPEST)
-            )
+            return Analysis(tuple(self._proven), self._estimate.depth)
         estimated = self._estimate.candidates or glance(self._root).candidates
         ranked: dict[int, Candidate] = {}
         for candidate in (*self._proven, *self._newly_best(), *estimated):

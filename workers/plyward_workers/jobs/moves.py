@@ -9,6 +9,7 @@ from plyward_engine.games.position import Position, after
 from plyward_engine.resumable import Report, Search
 from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.analysis import Analysis
+from plyward_engine.search.book import with_book_move
 from plyward_engine.search.final_move import FinalMove, MoveTally, choose, pool
 from plyward_engine.search.mcts import Mcts, MctsOptions
 from plyward_engine.search.minimax import Minimax
@@ -60,6 +61,7 @@ class AlphaBetaJob(MoveJob[Analysis]):
     """Every part searches the whole tree, in its own order, and they trade table entries."""
 
     top_k: int = 1
+    use_book: bool = False
 
     @property
     def most_parts(self) -> int:
@@ -94,7 +96,8 @@ class AlphaBetaJob(MoveJob[Analysis]):
             exact = sum(evaluation.is_exact for evaluation in evaluations)
             return exact, evaluations[0].outcome is not None, analysis.depth
 
-        return max(reports, key=certainty)
+        best = max(reports, key=certainty)
+        return with_book_move(self.position.state, best) if self.use_book else best
 
     def findings_sources(self) -> list[str]:
         if self._starts_afresh:
