@@ -17,9 +17,7 @@ RUN python3 -m venv /opt/plyward \
     && install --directory --owner plyward /var/cache/plyward /secrets/ray /secrets/redis
 
 COPY . .
-# The `pgn` extra, which reads PGN, is GPL. Build with EXTRAS empty to leave it out.
-ARG EXTRAS=[pgn]
-RUN pip install --quiet ".${EXTRAS}"
+RUN pip install --quiet --no-deps .
 
 USER 10001
 RUN plyward compile

@@ -118,13 +118,31 @@ def test_harmless_oddities_in_a_fen(fen):
         ("4k3/8/8/8/8/8/8/4K2R w Hh - 0 1", "Chess960 is not supported"),
         ('[Variant "Atomic"]\n\n1. e4 *', "'Atomic' is not supported"),
         ("1. e4 e5 2. Ke3 Nc6", "move 3, 'Ke3', is illegal"),
-        ("hello", "neither a FEN nor a PGN"),
+        ("hello", "move 1, 'hello', is illegal"),
+        ("1. e4 e5 2. Zf3", "move 3, 'Zf3', is illegal"),
+        ("1. e4 -- 2. d4", "move 2, '--', is illegal"),
+        ("1. e4 {open e5", "move 2, '{open e5', is illegal"),
+        ("1. e4 (1. d4 e5", "do not match"),
+        ("4k3/8/8/8/8/8/8/4K3 w\n4k3/8/8/8/8/8/8/4K3 b", "more than one FEN"),
+        pytest.param(SHUFFLE * 501, "the limit is 2,000", id="too long"),
     ],
 )
 def test_refusals(start, cause):
-    pytest.importorskip("chess")
     with pytest.raises(InputError, match=cause):
         position("chess", start=start)
+
+
+@pytest.mark.parametrize(
+    "pgn",
+    [
+        "1.e4 e5 2.nf3",
+        "1 e4, e5 2 Nf3!? +- $1 1-0",
+        'My game\r\r[event "The "big" one"]\r%note\r1. e4 ; a note\r1... e5 {a (b} 2. Nf3 *',
+        "1. e4 (1. d4 (1. c4 *) d5) e5 2. Nf3 * 1. d4",
+    ],
+)
+def test_pgn_as_people_type_it(pgn):
+    assert bytes(position("chess", start=pgn)) == bytes(position("chess", "e4 e5 Nf3"))
 
 
 def test_move_notation():

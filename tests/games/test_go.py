@@ -120,6 +120,10 @@ def test_every_sgf_loads_as_it_is(data):
         ("(;GM[11]SZ[9])", {}, r"GM\[11\]"),
         ("(;SZ[9:13])", {}, "oblong"),
         ("(;SZ[25])", {}, "size 25"),
+        ("(;B[aa:cc])", {}, "not one point"),
+        pytest.param(
+            "(;" + "AE[aa:ss];" * 9999 + ")", {}, "than any game needs", id="endless set-up"
+        ),
         ("no record", {}, "not SGF"),
         ("", {"ko": "japanese"}, "not one of simple"),
         ("", {"size": 8, "handicap": 5}, "from 2 to 4"),

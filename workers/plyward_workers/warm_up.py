@@ -39,7 +39,7 @@ def _sample_jobs(subject: str) -> list[Job[Any, Any]]:
 
 
 def kernel_sets(games: Sequence[str] | None = None) -> list[str]:
-    """Named without loading anything. Games that share their kernels are listed once."""
+    """Games that share their kernels are listed once."""
     families = dict.fromkeys(find_game(name).family() for name in games or game_names())
     searches = ("AlphaBeta", "Mcts", "Minimax")
     return [_FORMULAS, *(f"{game} {search}" for search in searches for game in families)]

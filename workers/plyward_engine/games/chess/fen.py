@@ -25,6 +25,8 @@ _COLOURS = ("White", "Black")
 
 def read_fen(board: Board, text: str) -> None:
     """Set up an empty board. Fields after the side to move may be missing, or be EPD's."""
+    if sum(line.count("/") >= 7 for line in text.splitlines()) > 1:
+        raise ValueError("holds more than one FEN")
     placement, side, castling, skipped, clock, *_ = *text.split(), "", "", "", ""
     if "[" in placement or "~" in placement or placement.count("/") == 8:
         raise ValueError("the variant Crazyhouse is not supported")

@@ -24,7 +24,7 @@ from plyward_engine.native import kernel
 from plyward_engine.native.random import scramble
 
 _QUIET = 1 << 15
-_FEN = re.compile(r"[^\s/\"{]+/")
+_FEN = re.compile(r"^[ \t]*(?:\w{1,16}/){3}", re.MULTILINE)
 
 
 class Chess(Board):
@@ -41,8 +41,12 @@ class Chess(Board):
     @classmethod
     def set_up(cls, start: str, rules: Rules) -> Self:
         number = rules.whole("game", 1, 1, 100_000)
-        is_fen = not start or _FEN.match(start)
-        fen, moves = (start or INITIAL, []) if is_fen else read_pgn(start, number)
+        bare_fen = None if '"]' in start else _FEN.search(start)  # perhaps under a title
+        moves: list[str] = []
+        if bare_fen or not start:
+            fen = start[bare_fen.start() :] if bare_fen else INITIAL
+        else:
+            fen, moves = read_pgn(start, number)
         board = cls()
         read_fen(board, fen)
         for index, name in enumerate(moves):

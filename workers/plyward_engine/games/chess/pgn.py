@@ -1,48 +1,73 @@
-"""Finds a PGN game's start and main line with python-chess, which is GPL and so an extra."""
+"""Finds the start and the main line of a PGN game.
 
-import io
-from typing import Any
+python-chess is not used for this: it passes over what it cannot read, so `nf3` would become `f3`.
+Here every word of the main line goes to the rules, which refuse it with its number.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from plyward_engine.errors import quoted
 from plyward_engine.games.chess.fen import INITIAL
+from plyward_engine.games.position import MOST_MOVES_PLAYED
 
 _STANDARD = ("", "standard", "chess", "classical", "normal", "from position")
+_TAG = r'\[[ \t]*(?P<tag>\w{1,64})[ \t]*"(?P<value>.{0,255}?)"[ \t]*\]'
+_TOKEN = re.compile(
+    rf"""{_TAG}
+    | (?P<result> 1-0 | 0-1 | 1/2-1/2 | ½-½ | \* )
+    | \{{[^}}]*\}} | ;.* | ^%.*  # comments
+    | \$\d+ | e\.p\. | [0-9]+(?:\.+|(?=\s)) | (?!--)[^\w\s(){{}}\[]+  # glyphs and move numbers
+    | (?P<bracket> [()] )
+    | (?P<move> [^\s(){{;$,]+ | \{{[^}}]* )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+@dataclass
+class _Record:
+    tags: dict[str, str] = field(default_factory=dict)
+    moves: list[str] = field(default_factory=list)
 
 
 def read_pgn(text: str, number: int) -> tuple[str, list[str]]:
     """The FEN and the moves of the game of this number, counted from 1."""
-    try:
-        import chess.pgn
-    except ImportError:
-        raise ValueError("reading PGN needs the extra: pip install 'plyward[pgn]'") from None
-
-    class MainLine(chess.pgn.BaseVisitor[None]):
-        """Takes moves down as written, so that Plyward's rules judge them."""
-
-        def visit_header(self, tagname: str, tagvalue: str) -> None:
-            tags[tagname.lower()] = tagvalue
-
-        def begin_variation(self) -> Any:
-            return chess.pgn.SKIP
-
-        def begin_parse_san(self, board: Any, san: str) -> None:
-            moves.append(san)
-
-        def handle_error(self, error: Exception) -> None:
-            pass
-
-        def result(self) -> None:
-            pass
-
-    file = io.StringIO(text, newline=None)
-    for _ in range(number):
-        tags: dict[str, str] = {}
-        moves: list[str] = []
-        while not (tags or moves):  # a title above the game is neither
-            before = file.tell()
-            chess.pgn.read_game(file, Visitor=MainLine)
-            if file.tell() == before:
-                raise ValueError(f"is neither a FEN nor a PGN with a game {number}")
-    if (variant := tags.get("variant", "")).lower() not in _STANDARD:
+    record = next(itertools.islice(_records(text.replace("\r", "\n")), number - 1, None), None)
+    if not record:
+        raise ValueError(f"the PGN has no game {number}")
+    if (variant := record.tags.get("variant", "")).lower() not in _STANDARD:
         raise ValueError(f"the variant {quoted(variant)} is not supported")
-    return tags.get("fen", INITIAL), moves
+    if len(record.moves) > MOST_MOVES_PLAYED:
+        raise ValueError(
+            f"the game has {len(record.moves):,} moves; the limit is {MOST_MOVES_PLAYED:,}"
+        )
+    return record.tags.get("fen", INITIAL), record.moves
+
+
+def _records(text: str) -> Iterator[_Record]:
+    first_tag = re.search(_TAG, text)  # anything above it is a title
+    record, depth = _Record(), 0
+    for token in _TOKEN.finditer(text, first_tag.start() if first_tag else 0):
+        if token["tag"]:
+            if record.moves and not depth:
+                yield record
+                record = _Record()
+            record.tags[token["tag"].lower()] = token["value"]
+        elif token["bracket"]:
+            depth += 1 if token["bracket"] == "(" else -1
+            if depth < 0:
+                break
+        elif token["move"] and not depth:
+            record.moves.append(token["move"])
+        elif token["result"] and not depth:
+            yield record
+            record = _Record()
+    if depth:
+        raise ValueError(
+            f"the brackets of a variation do not match, after move {len(record.moves)}"
+        )
+    if record.tags or record.moves:
+        yield record

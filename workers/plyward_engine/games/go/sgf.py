@@ -1,5 +1,6 @@
 """Finds the set-up and the main line of an SGF record, with sgfmill."""
 
+import itertools
 import re
 from dataclasses import dataclass, field
 
@@ -10,6 +11,9 @@ from plyward_engine.errors import quoted
 Place = tuple[int, int]
 """A row from the top and a column, from 0."""
 
+_MOST_PLACES = 5_000
+_SET_UP_COST = 50
+"""Each set-up rebuilds the board, so it counts as this many places more."""
 _SIMPLE_KO_RULES = ("japanese", "korean")
 
 
@@ -54,11 +58,17 @@ def read_sgf(text: str) -> Record:
         has_simple_ko=root.get("RU", "").lower() in _SIMPLE_KO_RULES,
         handicap=int(_number("HA", root.get("HA") or "0")),
     )
+    room = _MOST_PLACES
     for node in nodes:
         for name in ("AE", "AB", "AW", "B", "W"):
             if name in node:
-                places = [place for value in node[name] for place in _places(value)]
-                record.events.append(Event(name, places))
+                places = (place for value in node[name] for place in _places(value))
+                record.events.append(Event(name, list(itertools.islice(places, room + 1))))
+                room -= len(record.events[-1].places) + _SET_UP_COST * name.startswith("A")
+                if room < 0:
+                    raise ValueError("has more moves and set-up stones than any game needs")
+                if len(name) == 1 and len(record.events[-1].places) != 1:
+                    raise ValueError(f"the move {quoted(name + str(node[name]))} is not one point")
         if "PL" in node:
             record.events.append(Event("PW" if node["PL"][0].upper() in ("W", "2") else "PB", []))
     return record
