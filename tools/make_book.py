@@ -1,4 +1,4 @@
-"""Writes the opening book of a game that the first player wins. It needs 2.5 GB of memory.
+"""Writes the opening book of a game that can be solved. It needs 2.5 GB of memory.
 
 python tools/make_book.py connect4
 """
@@ -14,9 +14,7 @@ parser.add_argument("game")
 game = find_game(parser.parse_args().game)
 
 entries = {}
-for board, move in book.hard_wins(replay(game).state):
-    entries[board] = move
+for board, entry in book.hard_positions(replay(game).state):
+    entries[board] = entry
     print(f"\r{len(entries):,} positions", end="", flush=True)
-path = book.FOLDER / f"{game.NAME}.json"
-path.write_text(book.book_text(game.NAME, entries))
-print(f"\nWrote {path}")
+print(f"\nWrote {book.write_book(game.NAME, entries)}")

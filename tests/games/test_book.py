@@ -3,30 +3,36 @@ import random
 import pytest
 
 from plyward_engine.games.position import after, legal_moves
-from plyward_engine.search.book import wins
+from plyward_engine.search.book import read_book
 from tests.engine.support import position
 
 
-def test_every_entry_lies_on_the_books_own_way_from_the_empty_board():
-    book, reached, waiting = wins("connect4"), set(), [position("connect4")]
+def test_every_entry_follows_from_the_books_own_moves_and_no_result_slips():
+    book, reached = read_book("connect4"), set()
+    waiting = [(position("connect4", moves), -1) for moves in ("", *"1234567")]
     while waiting:
-        state = waiting.pop()
+        state, outcome_before = waiting.pop()
         if (board := "/".join(state.rows())) in book and board not in reached:
             reached.add(board)
-            following = after(state, state.read_move(book[board]))
-            waiting += [after(following, reply) for reply in legal_moves(following)]
+            name, outcome = book[board]
+            assert outcome >= outcome_before
+            following = after(state, state.read_move(name))
+            waiting += [(after(following, reply), outcome) for reply in legal_moves(following)]
     assert reached == book.keys()
-    assert len(book) > 100
+    assert len(book) > 1000
 
 
-def test_its_moves_win_by_another_solvers_account():
+def test_its_outcomes_and_moves_agree_with_another_solver():
     bitbully = pytest.importorskip("bitbully")
-    solver, book, choose = bitbully.BitBully(), wins("connect4"), random.Random(0)
-    for _ in range(60):
-        state, moves = position("connect4"), []
-        while name := book.get("/".join(state.rows())):
-            moves.append(state.read_move(name))
-            assert solver.mtdf(bitbully.Board(moves)) < 0, moves
+    solver, book, choose = bitbully.BitBully(), read_book("connect4"), random.Random(0)
+    for game in range(60):
+        moves = [choose.randrange(7)] * (game % 4 > 0)
+        state = position("connect4", [str(move + 1) for move in moves])
+        while entry := book.get("/".join(state.rows())):
+            before = solver.mtdf(bitbully.Board(moves))
+            moves.append(state.read_move(entry[0]))
+            scores = (before, -solver.mtdf(bitbully.Board(moves)))
+            assert {(score > 0) - (score < 0) for score in scores} == {entry[1]}, moves
             state.play(moves[-1])
             moves.append(choose.choice(legal_moves(state)))
             state.play(moves[-1])

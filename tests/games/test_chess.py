@@ -83,6 +83,12 @@ def test_the_table_never_carries_a_mate_across_a_repetition():
     assert state.move_name(search(state, table)[0].move) != "e6f7"
 
 
+def test_a_mate_among_several_candidates_gets_its_distance():
+    state = position("chess", start="7k/8/5K2/8/8/8/8/R7 w - - 0 80")
+    candidates = finish(AlphaBeta(state, Table.of_size(1 << 22), 500_000, top_k=20)).candidates
+    assert candidates[0].evaluation.plies_to_end == 3
+
+
 def test_endings():
     assert position("chess", start="8/8/8/6pp/8/4k1PP/8/r3K3 w - - 12 53").result() == LOSS
     assert position("chess", start="7k/5Q2/6K1/8/8/8/8/8 b - - 0 1").result() == DRAW

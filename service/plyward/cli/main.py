@@ -9,6 +9,7 @@ from plyward.errors import InvalidRequestError, PlywardError
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     parser = argparse.ArgumentParser(
         prog="plyward", description="Best moves and minima, from a server or in this process."
     )

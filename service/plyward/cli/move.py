@@ -45,9 +45,12 @@ def add_commands(commands: Commands) -> None:
 
 def _read(path: str) -> str:
     try:
-        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
     except OSError as fault:
         raise argparse.ArgumentTypeError(f"{path}: {fault.strerror}") from None
+    if not text.strip():
+        raise argparse.ArgumentTypeError(f"{path} is empty")
+    return text
 
 
 def _run(options: argparse.Namespace) -> None:

@@ -142,4 +142,4 @@ def print_footer(answer: Answer, algorithm: str, unit: str) -> None:
         *(["from the cache"] if stats.cache_hit else []),
         *(["degraded"] if stats.degraded else []),
     ]
-    console.print(" · ".join(facts), style="dim", soft_wrap=True)
+    console.print("; ".join(facts), style="dim", soft_wrap=True)

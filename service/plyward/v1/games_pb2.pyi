@@ -247,7 +247,7 @@ class BestMoveRequest(_message.Message):
     top_k: _builtins.int
     """How many moves alpha-beta scores. Unset or 0 is one. Other algorithms list every move."""
     skip_book: _builtins.bool
-    """Alpha-beta otherwise takes a winning move from the opening book when it cannot prove one."""
+    """Alpha-beta otherwise takes the opening book's move when it cannot prove the result itself."""
     @_builtins.property
     def position(self) -> Global___Position: ...
     @_builtins.property

@@ -6,6 +6,7 @@ many times cheaper than deepening to the end. In other games, once a selective d
 a forced win or loss, a full-width one joins it to find the shortest.
 """
 
+import itertools
 import math
 from collections import deque
 from dataclasses import dataclass
@@ -17,13 +18,12 @@ from plyward_engine.games.values import (
     DEEPEST,
     DRAW,
     WIN,
-    by_margin,
     is_decisive,
-    margin_of,
     plies_to_end,
 )
 from plyward_engine.resumable import Search, Steps, StopReason
 from plyward_engine.search.analysis import Analysis, Candidate, Evaluation, glance
+from plyward_engine.search.bisection import next_distance, next_margin
 from plyward_engine.search.prober import Prober
 from plyward_engine.search.table import TO_THE_END, Table, unpack
 
@@ -72,6 +72,7 @@ class AlphaBeta(Search[Analysis]):
         self._estimate = Analysis(())
         self._proven: list[Candidate] = []
         self._unfinished: Prober | None = None
+        self._guess = 0
         super().__init__(iteration_limit)
 
     @property
@@ -121,18 +122,21 @@ class AlphaBeta(Search[Analysis]):
         return prober
 
     def _run(self) -> Steps[StopReason]:
-        has_ended = False
         if self._can_prove:
             prover = self._new_prober(Selection())
             self._turns.append(_Turn(prover, self._prove(prover), _PROVING_TURN))
-            first_turn = min(_PROVING_TURN, self.iteration_limit // 2)
-            has_ended = yield from self._take(self._turns[0], first_turn)
-        if not has_ended:
-            deepener = self._new_prober(self._root.selection())
-            self._turns.appendleft(_Turn(deepener, self._deepen(deepener), _DEEPENING_TURN))
-        while not has_ended:
-            has_ended = yield from self._take(self._turns[0], self._share(self._turns[0]))
-            self._turns.rotate(-1)
+            if (
+                yield from self._take(self._turns[0], min(_PROVING_TURN, self.iteration_limit // 2))
+            ):
+                return StopReason.SOLVED
+        deepener = self._new_prober(self._root.selection())
+        self._turns.appendleft(_Turn(deepener, self._deepen(deepener), _DEEPENING_TURN))
+        while self._turns:
+            turn = self._turns.popleft()
+            if not (yield from self._take(turn, self._share(turn))):
+                self._turns.append(turn)
+            elif self._is_solved() or (self._depth and turn.prober is deepener):
+                break
         return self._reason_at_limit(StopReason.DEPTH)
 
     def _share(self, turn: _Turn) -> int:
@@ -157,31 +161,42 @@ class AlphaBeta(Search[Analysis]):
                 return True
         return False
 
-    def _deepen(self, prober: Prober, *, is_check: bool = False) -> Steps[None]:
-        """With `is_check`, it only looks for exact values and leaves the estimate alone."""
-        is_selective, guess = prober.kernel.is_selective, 0
-        for depth in range(1, min(self._depth or DEEPEST, DEEPEST, self._horizon) + 1):
-            ranked: list[Candidate] = []
-            while len(ranked) < self._top_k:
-                if is_selective and not ranked and depth >= _ASPIRATION_DEPTH:
-                    value, move = yield from self._aspire(prober, depth, guess)
-                else:
-                    skipped = [candidate.move for candidate in ranked]
-                    value, move = yield from prober.probe(self._root, depth, -WIN, WIN, skipped)
-                guess = guess if ranked else value
-                evaluation = self._read(prober, value, depth)
-                line = yield from prober.line(self._root, move, value, depth)
-                ranked.append(Candidate(line, evaluation))
-            if not is_check:
-                self._estimate = Analysis(tuple(ranked), depth)
+    def _deepen(self, prober: Prober) -> Steps[None]:
+        for depth in self._depths():
+            ranked = yield from self._best_moves(prober, depth, self._top_k)
+            self._estimate = Analysis(tuple(ranked), depth)
             if all(candidate.evaluation.is_exact for candidate in ranked):
                 self._proven = ranked
                 return
-            if is_selective and len(self._turns) == 1 and ranked[-1].evaluation.outcome:
+            decided = len(list(itertools.takewhile(lambda move: move.evaluation.outcome, ranked)))
+            if decided and prober.kernel.is_selective and len(self._probers) == 1:
                 checker = self._new_prober(Selection())
                 self._turns.append(
-                    _Turn(checker, self._deepen(checker, is_check=True), _PROVING_TURN)
+                    _Turn(checker, self._find_shortest(checker, decided), _PROVING_TURN)
                 )
+
+    def _find_shortest(self, prober: Prober, count: int) -> Steps[None]:
+        for depth in self._depths():
+            ranked = yield from self._best_moves(prober, depth, count)
+            if all(candidate.evaluation.is_exact for candidate in ranked):
+                self._proven = ranked
+                return
+
+    def _depths(self) -> range:
+        return range(1, min(self._depth or DEEPEST, DEEPEST, self._horizon) + 1)
+
+    def _best_moves(self, prober: Prober, depth: int, count: int) -> Steps[list[Candidate]]:
+        ranked: list[Candidate] = []
+        while len(ranked) < count:
+            if prober.kernel.is_selective and not ranked:
+                value, move = yield from self._aspire(prober, depth)
+            else:
+                skipped = [candidate.move for candidate in ranked]
+                value, move = yield from prober.probe(self._root, depth, -WIN, WIN, skipped)
+            evaluation = self._read(prober, value, depth)
+            line = yield from prober.line(self._root, move, value, depth)
+            ranked.append(Candidate(line, evaluation))
+        return ranked
 
     def _read(self, prober: Prober, value: int, depth: int) -> Evaluation:
         if not prober.kernel.is_selective or depth == self._horizon:
@@ -190,17 +205,18 @@ class AlphaBeta(Search[Analysis]):
             return Evaluation.proven(self._root, value)
         return Evaluation.at_depth(self._root, value, 1)
 
-    def _aspire(self, prober: Prober, depth: int, guess: int) -> Steps[tuple[int, int]]:
+    def _aspire(self, prober: Prober, depth: int) -> Steps[tuple[int, int]]:
         """Probe a narrow window around the last depth's value, and widen it until it holds."""
-        width = WIN if is_decisive(guess) else int(self._root.EVALUATION_SCALE / 8) + 1
-        alpha, beta = guess - width, guess + width
-        self._unfinished = prober
+        is_steady = depth >= _ASPIRATION_DEPTH and not is_decisive(self._guess)
+        width = int(self._root.EVALUATION_SCALE / 8) + 1 if is_steady else 2 * WIN + 1
+        alpha, beta = self._guess - width, self._guess + width
+        self._unfinished = prober if depth > 1 else None
         while True:
             value, move = yield from prober.probe(
                 self._root, depth, max(alpha, -WIN), min(beta, WIN)
             )
             if alpha < value < beta:
-                self._unfinished = None
+                self._unfinished, self._guess = None, value
                 return value, move
             width *= 3
             alpha, beta = (value - width, beta) if value <= alpha else (alpha, value + width)
@@ -215,9 +231,9 @@ class AlphaBeta(Search[Analysis]):
             least, best_move = -WIN, None
             while least < most:
                 test = (
-                    _next_margin(least, most)
+                    next_margin(least, most)
                     if counts_margin
-                    else _next_distance(least, most, self._horizon)
+                    else next_distance(least, most, self._horizon)
                 )
                 value, move = yield from prober.probe(
                     self._root, TO_THE_END, test - 1, test, skipped
@@ -234,30 +250,3 @@ class AlphaBeta(Search[Analysis]):
             self._proven = [*exact, Candidate((best_move,), evaluation)]
             line = yield from prober.line(self._root, best_move, least, TO_THE_END)
             self._proven = exact = [*exact, Candidate(line, evaluation)]
-
-
-def _next_margin(least: int, most: int) -> int:
-    """A value in (least, most] to test for: first a win, and then outwards in growing steps."""
-    low, high = margin_of(least), margin_of(most)
-    if low < 1 <= high:
-        return by_margin(1)
-    middle = (low + high + 1) // 2
-    return by_margin(min(middle, low + 1 + low // 2) if low > 0 else max(middle, high + high // 2))
-
-
-def _next_distance(least: int, most: int, horizon: int) -> int:
-    """A value in (least, most] to test for.
-
-    Results are put on a ladder with the draw at 0 and the quickest win on top. This is bisection,
-    except that quick results are tested first: they need only a shallow search.
-    """
-
-    def rung(value: int) -> int:
-        height = horizon + 1 - (WIN - abs(value)) if value else 0
-        return height if value > 0 else -height
-
-    low, high = rung(least), rung(most)
-    middle = (low + high + 1) // 2
-    middle = max(middle, (high + 1) // 2) if middle > 0 else min(middle, (low + 2) // 2)
-    distance = horizon + 1 - abs(middle)
-    return DRAW if middle == 0 else WIN - distance if middle > 0 else distance - WIN
