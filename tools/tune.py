@@ -29,7 +29,7 @@ from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.table import Table
 
 HEADER = '"""The early and the late weight of each feature. Written by tools/tune.py."""'
-NODES = 4000
+NODES = 3000
 FADE = 0.75
 STIFFNESS = 25.0
 """How hard weights are held to their old values, in positions' worth."""

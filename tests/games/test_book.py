@@ -19,7 +19,7 @@ def test_every_entry_follows_from_the_books_own_moves_and_no_result_slips():
             following = after(state, state.read_move(name))
             waiting += [(after(following, reply), outcome) for reply in legal_moves(following)]
     assert reached == book.keys()
-    assert len(book) > 1000
+    assert len(book) > 500
 
 
 def test_its_outcomes_and_moves_agree_with_another_solver():

@@ -28,5 +28,8 @@ class Frame(Struct):
     nodes_before: I64
     estimate: I64  # the game's evaluation, if `may_prune`
     killer: I64  # the last quiet move that cut off at this ply
+    answer_slot: I64  # the move that led here, for `MoveOrder.answers`
+    repute: I64  # of the current move in the history: -1, 0 or 1
     is_quiet: Flag  # the current move is
+    is_improving: Flag  # the estimate is no worse than two plies ago
     may_prune: Flag

@@ -119,9 +119,11 @@ class Negamax(Struct, Generic[G]):
         child.depth = frame.depth - (frame.depth != TO_THE_END)
         if frame.trial == Trial.NULL_MOVE:
             state.skip_turn()
+            child.answer_slot = 0
             child.depth = selective.depth_after_null_move(frame)
         else:
             state.play(frame.move)
+            child.answer_slot = frame.move
         if frame.trial == Trial.REDUCED:
             if state.is_threatened():
                 frame.trial = Trial.SCOUT
@@ -166,10 +168,13 @@ class Negamax(Struct, Generic[G]):
         is_last = ply + 1 == len(self.frames) or frame.depth <= -self.selection.quiescence_plies
         if is_last or (is_selective and not is_threatened and frame.depth != TO_THE_END):
             frame.estimate, self.has_guessed = min(max(state.evaluate(), least), most), True
+            earlier = self.frames[max(ply - 2, 0)]
+            frame.is_improving = not earlier.may_prune or frame.estimate >= earlier.estimate
             if is_last or selective.is_good_enough(self.selection, frame):
                 return frame.estimate
             if frame.depth <= 0:
                 frame.best = frame.estimate
+            frame.depth -= selective.is_unpromising(self.selection, frame)
             frame.may_prune = True
 
         # 4. Else it must be searched, perhaps beginning with a pass.

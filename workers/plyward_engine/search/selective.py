@@ -5,6 +5,7 @@ from plyward_engine.games.values import HUNCH
 from plyward_engine.native import kernel
 from plyward_engine.native.bits import bit_length
 from plyward_engine.search.frame import Frame, Trial
+from plyward_engine.search.table import NO_MOVE
 
 _FUTILE_PLIES = 6
 """Nodes this close to the horizon are judged by their estimate and the futility margin."""
@@ -22,9 +23,15 @@ def is_good_enough(selection: Selection, frame: Frame) -> bool:
     """The estimate is so far above beta that no search will bring it down."""
     if frame.depth <= 0:
         return frame.estimate >= frame.beta
-    margin = selection.futility_margin * frame.depth
+    margin = selection.futility_margin * (2 * frame.depth - frame.is_improving) // 2
     is_near = margin > 0 and frame.depth <= _FUTILE_PLIES
     return is_near and _is_scouting(frame) and frame.estimate - margin >= frame.beta
+
+
+@kernel
+def is_unpromising(selection: Selection, frame: Frame) -> bool:
+    """No shallower search left a move here, so the node is unlikely to matter."""
+    return selection.reductions and frame.depth >= 4 and frame.best_move == NO_MOVE
 
 
 @kernel
@@ -46,7 +53,8 @@ def is_hopeless(selection: Selection, frame: Frame) -> bool:
         return True
     if frame.best < -HUNCH or frame.depth > _FUTILE_PLIES or not _is_scouting(frame):
         return False
-    if selection.reductions and frame.tried > _LEAST_MOVES + 2 + frame.depth * frame.depth:
+    enough = _LEAST_MOVES + 2 + frame.depth * frame.depth // (2 - frame.is_improving)
+    if selection.reductions and frame.tried > enough:
         return True
     margin = selection.futility_margin * (frame.depth + 1)
     return margin > 0 and frame.tried > _LEAST_MOVES and frame.estimate + margin <= frame.alpha
@@ -61,4 +69,4 @@ def is_late(selection: Selection, frame: Frame) -> bool:
 def reduced_depth(frame: Frame) -> int:
     """The deeper the search and the later the move, the more it loses."""
     reduction = bit_length(frame.depth) * bit_length(frame.tried) // 6 + _is_scouting(frame)
-    return max(frame.depth - 1 - reduction, 1)
+    return max(frame.depth - 1 - max(reduction - frame.repute, 0), 1)

@@ -43,7 +43,7 @@ CASTLING_ROOKS = {"K": 7, "Q": 0, "k": 63, "q": 56}
 
 _HISTORY = 128
 _MIDDLE_RANKS = (bitboard(range(24, 32)), bitboard(range(32, 40)))  # where double steps land
-_LIGHT_SQUARES = bitboard(square for square in range(64) if (square + square // 8) % 2)
+LIGHT_SQUARES = bitboard(square for square in range(64) if (square + square // 8) % 2)
 _PIECE_KEYS = np.random.RandomState(0).randint(-(2**63), 2**63 - 1, 1024, np.int64)
 
 
@@ -301,7 +301,7 @@ class Board(Game):
             return False
         if kinds[KNIGHT]:
             return not without_lowest(kinds[KNIGHT] | kinds[BISHOP])
-        return not (kinds[BISHOP] & _LIGHT_SQUARES and kinds[BISHOP] & ~_LIGHT_SQUARES)
+        return not (kinds[BISHOP] & LIGHT_SQUARES and kinds[BISHOP] & ~LIGHT_SQUARES)
 
 
 @kernel

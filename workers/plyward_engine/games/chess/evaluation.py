@@ -18,10 +18,10 @@ from plyward_engine.games.chess.attacks import (
     piece_attacks,
     rook_attacks,
 )
-from plyward_engine.games.chess.board import Board
+from plyward_engine.games.chess.board import LIGHT_SQUARES, Board
 from plyward_engine.games.chess.weights import WEIGHTS
 from plyward_engine.games.linear import LATEST, Counts, blend, pack, weigh
-from plyward_engine.games.squares import FILE_A, ray
+from plyward_engine.games.squares import FILE_A, bitboard, ray
 from plyward_engine.native import kernel, subroutine
 from plyward_engine.native.bits import count_ones, lowest_one, without_lowest
 
@@ -35,12 +35,20 @@ _DOUBLED, _BISHOP_PAIR, _OUTPOST = _FIRST["doubled_pawn"], _FIRST["bishop_pair"]
 _ROOK_FILE, _KING_FILE = _FIRST["rook_on_open_file"], _FIRST["king_on_open_file"]
 _SHELTER, _SIEGE, _BESIEGERS = _FIRST["shelter"], _FIRST["king_zone_attacks"], _FIRST["besiegers"]
 _SAFE_CHECK, _THREAT, _TEMPO = _FIRST["safe_check"], _FIRST["threat"], _FIRST["tempo"]
+_LOOSE, _KING_HOLES, _SPACE = _FIRST["loose"], _FIRST["king_holes"], _FIRST["space"]
+_PUSH_THREAT, _BAD_BISHOP = _FIRST["push_threat"], _FIRST["pawns_on_bishop_colour"]
+_STORM = _FIRST["pawn_storm"]
+
+_HALVES = (bitboard(range(32)), bitboard(range(32, 64)))
 
 
 @subroutine
 def evaluate(board: Board) -> int:
     value = blend(appraise(board, None), lateness(board))
-    leader = board.side if value > 0 else 1 - board.side
+    leader, bishops = board.side if value > 0 else 1 - board.side, board.kinds[BISHOP]
+    has_one_each = _force(board, WHITE) == _force(board, BLACK) == 3
+    if has_one_each and bishops & LIGHT_SQUARES and bishops & ~LIGHT_SQUARES:
+        value //= 2  # bishops of opposite colours
     if not board.pieces(leader, PAWN):
         if _force(board, leader) - _force(board, 1 - leader) <= 3:
             return value // 8  # a minor piece more, with no pawns, rarely wins
@@ -61,12 +69,32 @@ def lateness(board: Board) -> int:
 def appraise(board: Board, counts: Counts) -> int:
     """The packed sum of features, for the side to move."""
     total = weigh(_PACKED, counts, _TEMPO, 1)
+    own_reach = their_reach = 0
     for colour in range(2):
         sign = 1 if colour == board.side else -1
-        total += _pawns(board, colour, sign, counts)
-        total += _pieces(board, colour, sign, counts)
-        total += _king(board, colour, sign, counts)
-    return total
+        value, reach = _pieces(board, colour, sign, counts)
+        total += value + _pawns(board, colour, sign, counts) + _king(board, colour, sign, counts)
+        own_reach, their_reach = (reach, their_reach) if sign > 0 else (own_reach, reach)
+    total += _pressure(board, board.side, own_reach, their_reach, 1, counts)
+    return total + _pressure(board, 1 - board.side, their_reach, own_reach, -1, counts)
+
+
+@kernel
+def _pressure(board: Board, colour: int, reach: int, cover: int, sign: int, counts: Counts) -> int:
+    """What follows from all the squares that a side attacks, and those that the other defends."""
+    theirs, ring = board.colours[1 - colour], king_attacks(board.king(1 - colour))
+    reach |= king_attacks(board.king(colour))
+    loose = reach & theirs & ~(cover | ring | board.kinds[KING])
+    total = weigh(_PACKED, counts, _LOOSE, sign * count_ones(loose & board.kinds[PAWN]))
+    total += weigh(_PACKED, counts, _LOOSE + 1, sign * count_ones(loose & ~board.kinds[PAWN]))
+    holes = min(count_ones(ring & reach & ~cover), 3) * (board.pieces(colour, QUEEN) != 0)
+    total += weigh(_PACKED, counts, _KING_HOLES + holes, sign)
+    pushes = forward(board.pieces(colour, PAWN), colour) & ~board.occupied() & (reach | ~cover)
+    prodded = pawn_attacks(pushes, colour) & theirs & ~board.kinds[PAWN]
+    total += weigh(_PACKED, counts, _PUSH_THREAT, sign * count_ones(prodded))
+    return total + weigh(
+        _PACKED, counts, _SPACE, sign * count_ones(reach & ~cover & _HALVES[1 - colour])
+    )
 
 
 @kernel
@@ -118,7 +146,8 @@ def _pawns(board: Board, colour: int, sign: int, counts: Counts) -> int:
 
 
 @kernel
-def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> int:
+def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> tuple[int, int]:
+    """Also gives the squares that the side attacks, other than with its king."""
     occupied, theirs, king = board.occupied(), board.colours[1 - colour], board.king(1 - colour)
     own_pawns, their_pawns = board.pieces(colour, PAWN), board.pieces(1 - colour, PAWN)
     guarded, backed = pawn_attacks(their_pawns, 1 - colour), pawn_attacks(own_pawns, colour)
@@ -129,7 +158,7 @@ def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> int:
     checks = (0, 0, knight_attacks(king), diagonal, straight, straight | diagonal)
     dearer = theirs & ~(their_pawns | board.kinds[KING])
     total = weigh(_PACKED, counts, _THREAT, sign * count_ones(backed & dearer))
-    besiegers = 0
+    besiegers, all_reach = 0, backed
     for kind in range(KNIGHT, KING):
         dearer &= ~(board.kinds[kind] | board.kinds[BISHOP])
         waiting, index = board.pieces(colour, kind), kind - KNIGHT
@@ -137,6 +166,7 @@ def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> int:
             square, waiting = lowest_one(waiting), without_lowest(waiting)
             reach = piece_attacks(kind, square, occupied)
             mobility = count_ones(reach & room)
+            all_reach |= reach
             besiegers += reach & zone != 0
             total += _placement(kind, square, colour, sign, counts)
             total += weigh(_PACKED, counts, _MOBILITY + index, sign * mobility)
@@ -149,6 +179,9 @@ def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> int:
                 sign * (reach & checks[kind] & quiet_squares != 0),
             )
             total += weigh(_PACKED, counts, _THREAT + 1 + index, sign * count_ones(reach & dearer))
+            if kind == BISHOP:
+                shade = LIGHT_SQUARES if LIGHT_SQUARES >> square & 1 else ~LIGHT_SQUARES
+                total += weigh(_PACKED, counts, _BAD_BISHOP, sign * count_ones(own_pawns & shade))
             if kind == ROOK and not FILE_A << (square & 7) & own_pawns:
                 total += weigh(
                     _PACKED, counts, _ROOK_FILE + (FILE_A << (square & 7) & their_pawns == 0), sign
@@ -162,7 +195,7 @@ def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> int:
     has_queen = board.pieces(colour, QUEEN) != 0
     total += weigh(_PACKED, counts, _BESIEGERS + min(besiegers, 4), sign * has_queen)
     has_pair = without_lowest(board.pieces(colour, BISHOP)) != 0
-    return total + weigh(_PACKED, counts, _BISHOP_PAIR, sign * has_pair)
+    return total + weigh(_PACKED, counts, _BISHOP_PAIR, sign * has_pair), all_reach
 
 
 @kernel
@@ -172,4 +205,6 @@ def _king(board: Board, colour: int, sign: int, counts: Counts) -> int:
     total = _placement(KING, king, colour, sign, counts)
     total += weigh(_PACKED, counts, _SHELTER, sign * count_ones(near & pawns))
     total += weigh(_PACKED, counts, _SHELTER + 1, sign * count_ones(forward(near, colour) & pawns))
+    storm = forward(near | forward(near, colour), colour) & board.pieces(1 - colour, PAWN)
+    total += weigh(_PACKED, counts, _STORM, sign * count_ones(storm))
     return total + weigh(_PACKED, counts, _KING_FILE, sign * (ray(king, 4 * colour) & pawns == 0))
