@@ -1,5 +1,6 @@
 """Start-up, of the server and of the command line."""
 
+import os
 import statistics
 import subprocess
 import tempfile
@@ -20,6 +21,11 @@ def measure():
             seconds, server = timed(Server, env={"PLYWARD_CACHE_DIR": folder})
             with server:
                 yield Figure(f"seconds to serving, {state} kernel cache", seconds, at_most=limit)
+    for game in ("chess", "go"):
+        with tempfile.TemporaryDirectory() as folder:
+            cold = {"env": os.environ | {"PLYWARD_CACHE_DIR": folder}, "capture_output": True}
+            seconds, _ = timed(subprocess.run, [*PLYWARD, "move", game], check=True, **cold)
+        yield Figure(f"seconds for `plyward move {game}`, cold", seconds, at_most=30)
     move = ("move", "connect4", "--moves=226744515337", "--skip-cache", "--top-k=1")
     minimize = ("minimize", "(x-3)^2", "--var=x=-10:10")
     with Server() as server:

@@ -1,5 +1,6 @@
 """Starting and stopping a server, and what it shows of itself."""
 
+import os
 import re
 import shlex
 import signal
@@ -8,6 +9,7 @@ import sys
 import urllib.request
 
 import grpc
+import psutil
 import pytest
 from google.protobuf import descriptor_pool, json_format, message_factory
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -55,6 +57,20 @@ def test_no_process_is_left_behind(ending):
             assert code == 0
             assert not any(map(is_alive, family))
         wait_until(lambda: not any(map(is_alive, family)))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_is_left_behind_while_compiling(ending, tmp_path):
+    env = os.environ | {"PLYWARD_CACHE_DIR": str(tmp_path)}
+    with psutil.Popen(
+        [*PLYWARD, "serve", "--port=0"], env=env, stderr=subprocess.DEVNULL
+    ) as server:
+        wait_until(lambda: any(tmp_path.glob("kernels/*")), 60)
+        family = server.children(recursive=True)
+        server.send_signal(ending)
+        server.wait(10)
+    assert family
+    wait_until(lambda: not any(map(is_alive, family)), 10)
 
 
 def test_sigterm_drains():

@@ -2,6 +2,9 @@
 
 import contextlib
 import multiprocessing
+import os
+import signal
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
@@ -22,7 +25,7 @@ def precompile(kernel_sets: Sequence[str]) -> None:
         return
     log.info("compiling kernels, once for this machine", folder=str(kernel_folder()))
     processes = min(len(missing), usable_cores())
-    executor = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+    executor = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         tasks = {executor.submit(warm_up.load, kernels): kernels for kernels in missing}
         for done, task in enumerate(as_completed(tasks), 1):
@@ -30,8 +33,24 @@ def precompile(kernel_sets: Sequence[str]) -> None:
             with contextlib.suppress(OSError):
                 _marker(tasks[task]).touch()
             log.info("compiled", kernels=tasks[task], done=f"{done}/{len(missing)}")
+    except BaseException:
+        for process in multiprocessing.active_children():
+            process.kill()
+        raise
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """In a compiling process: leave Ctrl-C to the parent, and end when it does."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _marker(kernels: str) -> Path:
