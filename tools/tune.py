@@ -9,7 +9,6 @@ times, and confirm a gain with `plyward match`.
 """
 
 import argparse
-import importlib
 import itertools
 import multiprocessing
 import random
@@ -19,8 +18,12 @@ from pathlib import Path
 import numpy as np
 
 from plyward_engine.conformance import finish
+from plyward_engine.games.chess import evaluation as chess_evaluation
+from plyward_engine.games.chess import weights as chess_weights
 from plyward_engine.games.hints import URGENT
 from plyward_engine.games.linear import LATEST
+from plyward_engine.games.othello import evaluation as othello_evaluation
+from plyward_engine.games.othello import weights as othello_weights
 from plyward_engine.games.position import legal_moves, replay
 from plyward_engine.games.registry import find_game
 from plyward_engine.games.values import WIDEST_MARGIN, margin_of
@@ -34,18 +37,23 @@ FADE = 0.75
 STIFFNESS = 25.0
 """How hard weights are held to their old values, in positions' worth."""
 
-# For each game: the evaluation's arguments, its units in a point of score, and the value of e to 1.
+
+def chess_features(state, own, theirs):
+    chess_evaluation.appraise(state, own, theirs)
+    return chess_evaluation.lateness(state)
+
+
+def othello_features(state, own, theirs):
+    othello_evaluation.appraise(state.own, state.other, state.moves, own, theirs)
+    return ((state.own | state.other) % 2**64).bit_count()
+
+
+# For each game: its weights, what counts its features and gives the stage of the game, its units
+# in a point of score, and the value at which the odds are e to 1.
 GAMES = {
-    "chess": (lambda state: (state,), 1, 160),
-    "othello": (lambda state: (state.own, state.other), 10, 300),
+    "chess": (chess_weights, chess_features, 1, 160),
+    "othello": (othello_weights, othello_features, 10, 300),
 }
-
-
-def modules(game):
-    return (
-        importlib.import_module(f"plyward_engine.games.{game}.{n}")
-        for n in ("evaluation", "weights")
-    )
 
 
 def chance(value, scale):
@@ -54,7 +62,7 @@ def chance(value, scale):
 
 def self_play(game, seconds):
     """A row of early and late features, and a label, for each position."""
-    (evaluation, weights), (arguments, units, scale) = modules(game), GAMES[game]
+    weights, features, units, scale = GAMES[game]
     size, table = sum(map(len, weights.WEIGHTS.values())), Table.of_size(1 << 24)
     rows, labels, deadline = [], [], time.monotonic() + seconds
     while time.monotonic() < deadline:
@@ -68,12 +76,9 @@ def self_play(game, seconds):
             best = finish(AlphaBeta(state, table, NODES, affordable_nodes=NODES)).candidates[0]
             score, row = best.evaluation.score, None
             if not (state.is_threatened() or state.priority(best.move) >= URGENT):
-                counts, late = (
-                    Span.zeros(F64, size),
-                    evaluation.lateness(*arguments(state)) / LATEST,
-                )
-                evaluation.appraise(*arguments(state), counts)
-                row = np.concatenate([counts.array * (1 - late), counts.array * late])
+                own, theirs = Span.zeros(F64, size), Span.zeros(F64, size)
+                late = features(state, own, theirs) / LATEST
+                row = np.outer([1 - late, late], own.array - theirs.array).ravel()
             seen.append((row, None if score is None else chance(score * units, scale)))
             state.play(best.move)
         result = state.result()
@@ -107,7 +112,7 @@ def main():
         batches = pool.starmap(self_play, [(options.game, options.seconds)] * options.processes)
     rows, labels = map(np.concatenate, zip(*batches, strict=True))
 
-    (_, module), scale = modules(options.game), GAMES[options.game][2]
+    module, _, _, scale = GAMES[options.game]
     old = np.array([pair for group in module.WEIGHTS.values() for pair in group], float).T.ravel()
     new = fit(rows, labels, old, scale)
     errors = [np.std(chance(rows @ weights, scale) - labels) for weights in (old, new)]

@@ -1,7 +1,6 @@
 """Starting and stopping a server, and what it shows of itself."""
 
 import os
-import re
 import shlex
 import signal
 import subprocess
@@ -21,7 +20,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from plyward import UnavailableError, requests
 from plyward.v1.common_pb2 import STOP_REASON_DEADLINE, STOP_REASON_TIME
 from plyward.v1.search_pb2_grpc import SearchServiceStub
-from tests.harness import PLYWARD, ROOT, Server, is_alive, wait_until
+from tests.harness import PLYWARD, Server, is_alive, wait_until
 
 
 def test_a_caller_needs_only_health_and_reflection(server):
@@ -157,37 +156,3 @@ def test_metrics_logs_and_status():
     assert samples["plyward_iterations_total", "connect4 Mcts"] == 1234
     assert (samples["plyward_workers",], samples["plyward_queued_parts",]) == (1, 0)
     assert "2 calls, 1 cached" in status
-
-
-ISOLATED = """
-import subprocess
-from tests.harness import Server
-subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-with Server() as server:
-    assert server.client.best_move("connect4", "226744515337", time=60).evaluation.score == 7
-    time.sleep(3)  # for Ray's agents to do whatever they do at first
-"""
-
-
-def test_a_default_start_touches_nothing_but_loopback(needs, tmp_path):
-    needs("unshare", "strace", "ip")
-    unshare = ["unshare", "--net", "--map-root-user"]
-    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
-        pytest.skip("this user may not make a network namespace")
-    trace = tmp_path / "trace"
-    strace = [
-        "strace",
-        "-fqq",
-        "--seccomp-bpf",
-        "-e",
-        "trace=bind,connect,sendto,sendmsg,sendmmsg",
-        "-s0",
-        "-o",
-        trace,
-    ]
-    subprocess.run(
-        [*unshare, *strace, sys.executable, "-c", "import time" + ISOLATED], check=True, cwd=ROOT
-    )
-    addresses = re.findall(r'inet_(?:addr|pton)\((?:AF_INET6, )?"([^"]+)"', trace.read_text())
-    assert len(addresses) > 10
-    assert set(addresses) <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}

@@ -44,7 +44,7 @@ _HALVES = (bitboard(range(32)), bitboard(range(32, 64)))
 
 @subroutine
 def evaluate(board: Board) -> int:
-    value = blend(appraise(board, None), lateness(board))
+    value = blend(appraise(board, None, None), lateness(board))
     leader, bishops = board.side if value > 0 else 1 - board.side, board.kinds[BISHOP]
     has_one_each = _force(board, WHITE) == _force(board, BLACK) == 3
     if has_one_each and bishops & LIGHT_SQUARES and bishops & ~LIGHT_SQUARES:
@@ -66,35 +66,35 @@ def lateness(board: Board) -> int:
 
 
 @kernel
-def appraise(board: Board, counts: Counts) -> int:
-    """The packed sum of features, for the side to move."""
-    total = weigh(_PACKED, counts, _TEMPO, 1)
-    own_reach = their_reach = 0
-    for colour in range(2):
-        sign = 1 if colour == board.side else -1
-        value, reach = _pieces(board, colour, sign, counts)
-        total += value + _pawns(board, colour, sign, counts) + _king(board, colour, sign, counts)
-        own_reach, their_reach = (reach, their_reach) if sign > 0 else (own_reach, reach)
-    total += _pressure(board, board.side, own_reach, their_reach, 1, counts)
-    return total + _pressure(board, 1 - board.side, their_reach, own_reach, -1, counts)
+def appraise(board: Board, own_counts: Counts, their_counts: Counts) -> int:
+    """The packed sum of the features of the side to move, less those of the other."""
+    own, own_reach = _one_side(board, board.side, own_counts)
+    theirs, their_reach = _one_side(board, 1 - board.side, their_counts)
+    own += _pressure(board, board.side, own_reach, their_reach, own_counts)
+    theirs += _pressure(board, 1 - board.side, their_reach, own_reach, their_counts)
+    return own - theirs + _weigh(own_counts, _TEMPO, 1)
+
+
+@subroutine
+def _one_side(board: Board, colour: int, counts: Counts) -> tuple[int, int]:
+    total, reach = _pieces(board, colour, counts)
+    return total + _pawns(board, colour, counts) + _king(board, colour, counts), reach
 
 
 @kernel
-def _pressure(board: Board, colour: int, reach: int, cover: int, sign: int, counts: Counts) -> int:
+def _pressure(board: Board, colour: int, reach: int, cover: int, counts: Counts) -> int:
     """What follows from all the squares that a side attacks, and those that the other defends."""
     theirs, ring = board.colours[1 - colour], king_attacks(board.king(1 - colour))
     reach |= king_attacks(board.king(colour))
     loose = reach & theirs & ~(cover | ring | board.kinds[KING])
-    total = weigh(_PACKED, counts, _LOOSE, sign * count_ones(loose & board.kinds[PAWN]))
-    total += weigh(_PACKED, counts, _LOOSE + 1, sign * count_ones(loose & ~board.kinds[PAWN]))
+    total = _weigh(counts, _LOOSE, count_ones(loose & board.kinds[PAWN]))
+    total += _weigh(counts, _LOOSE + 1, count_ones(loose & ~board.kinds[PAWN]))
     holes = min(count_ones(ring & reach & ~cover), 3) * (board.pieces(colour, QUEEN) != 0)
-    total += weigh(_PACKED, counts, _KING_HOLES + holes, sign)
+    total += _weigh(counts, _KING_HOLES + holes, 1)
     pushes = forward(board.pieces(colour, PAWN), colour) & ~board.occupied() & (reach | ~cover)
     prodded = pawn_attacks(pushes, colour) & theirs & ~board.kinds[PAWN]
-    total += weigh(_PACKED, counts, _PUSH_THREAT, sign * count_ones(prodded))
-    return total + weigh(
-        _PACKED, counts, _SPACE, sign * count_ones(reach & ~cover & _HALVES[1 - colour])
-    )
+    total += _weigh(counts, _PUSH_THREAT, count_ones(prodded))
+    return total + _weigh(counts, _SPACE, count_ones(reach & ~cover & _HALVES[1 - colour]))
 
 
 @kernel
@@ -110,43 +110,35 @@ def _distance(square: int, other: int) -> int:
 
 
 @kernel
-def _placement(kind: int, square: int, colour: int, sign: int, counts: Counts) -> int:
+def _placement(kind: int, square: int, colour: int, counts: Counts) -> int:
     rank, file = square >> 3 ^ 7 * colour, min(square & 7, 7 - (square & 7))
-    total = weigh(_PACKED, counts, _MATERIAL + kind - PAWN, sign)
-    total += weigh(_PACKED, counts, _RANK + 8 * (kind - PAWN) + rank, sign)
-    return total + weigh(_PACKED, counts, _FILE + 4 * (kind - PAWN) + file, sign)
+    total = _weigh(counts, _MATERIAL + kind - PAWN, 1)
+    total += _weigh(counts, _RANK + 8 * (kind - PAWN) + rank, 1)
+    return total + _weigh(counts, _FILE + 4 * (kind - PAWN) + file, 1)
 
 
 @kernel
-def _pawns(board: Board, colour: int, sign: int, counts: Counts) -> int:
+def _pawns(board: Board, colour: int, counts: Counts) -> int:
     own, theirs = board.pieces(colour, PAWN), board.pieces(1 - colour, PAWN)
     connected, waiting, total = beside(own) | pawn_attacks(own, colour), own, 0
     while waiting:
         square, waiting = lowest_one(waiting), without_lowest(waiting)
         rank, path = square >> 3 ^ 7 * colour, ray(square, 4 * colour)
-        total += _placement(PAWN, square, colour, sign, counts)
-        total += weigh(_PACKED, counts, _CONNECTED + rank, sign * (connected >> square & 1))
-        total += weigh(_PACKED, counts, _DOUBLED, sign * (path & own != 0))
-        total += weigh(
-            _PACKED, counts, _ISOLATED, sign * (beside(FILE_A << (square & 7)) & own == 0)
-        )
+        total += _placement(PAWN, square, colour, counts)
+        total += _weigh(counts, _CONNECTED + rank, connected >> square & 1)
+        total += _weigh(counts, _DOUBLED, path & own != 0)
+        total += _weigh(counts, _ISOLATED, beside(FILE_A << (square & 7)) & own == 0)
         if not ((path | beside(path)) & theirs or path & own):
             ahead = square + (-8 if colour else 8)
-            total += weigh(_PACKED, counts, _PASSED + rank, sign)
-            total += weigh(
-                _PACKED, counts, _FREE_PASSED + rank, sign * (path & board.occupied() == 0)
-            )
-            total += weigh(
-                _PACKED, counts, _ESCORT, sign * rank * _distance(ahead, board.king(colour))
-            )
-            total += weigh(
-                _PACKED, counts, _CHASE, sign * rank * _distance(ahead, board.king(1 - colour))
-            )
+            total += _weigh(counts, _PASSED + rank, 1)
+            total += _weigh(counts, _FREE_PASSED + rank, path & board.occupied() == 0)
+            total += _weigh(counts, _ESCORT, rank * _distance(ahead, board.king(colour)))
+            total += _weigh(counts, _CHASE, rank * _distance(ahead, board.king(1 - colour)))
     return total
 
 
 @kernel
-def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> tuple[int, int]:
+def _pieces(board: Board, colour: int, counts: Counts) -> tuple[int, int]:
     """Also gives the squares that the side attacks, other than with its king."""
     occupied, theirs, king = board.occupied(), board.colours[1 - colour], board.king(1 - colour)
     own_pawns, their_pawns = board.pieces(colour, PAWN), board.pieces(1 - colour, PAWN)
@@ -157,7 +149,7 @@ def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> tuple[int, 
     straight, diagonal = rook_attacks(king, occupied), bishop_attacks(king, occupied)
     checks = (0, 0, knight_attacks(king), diagonal, straight, straight | diagonal)
     dearer = theirs & ~(their_pawns | board.kinds[KING])
-    total = weigh(_PACKED, counts, _THREAT, sign * count_ones(backed & dearer))
+    total = _weigh(counts, _THREAT, count_ones(backed & dearer))
     besiegers, all_reach = 0, backed
     for kind in range(KNIGHT, KING):
         dearer &= ~(board.kinds[kind] | board.kinds[BISHOP])
@@ -168,43 +160,41 @@ def _pieces(board: Board, colour: int, sign: int, counts: Counts) -> tuple[int, 
             mobility = count_ones(reach & room)
             all_reach |= reach
             besiegers += reach & zone != 0
-            total += _placement(kind, square, colour, sign, counts)
-            total += weigh(_PACKED, counts, _MOBILITY + index, sign * mobility)
-            total += weigh(_PACKED, counts, _CRAMPED + index, sign * max(4 - mobility, 0))
-            total += weigh(_PACKED, counts, _SIEGE + index, sign * count_ones(reach & zone))
-            total += weigh(
-                _PACKED,
-                counts,
-                _SAFE_CHECK + index,
-                sign * (reach & checks[kind] & quiet_squares != 0),
-            )
-            total += weigh(_PACKED, counts, _THREAT + 1 + index, sign * count_ones(reach & dearer))
+            total += _placement(kind, square, colour, counts)
+            total += _weigh(counts, _MOBILITY + index, mobility)
+            total += _weigh(counts, _CRAMPED + index, max(4 - mobility, 0))
+            total += _weigh(counts, _SIEGE + index, count_ones(reach & zone))
+            total += _weigh(counts, _SAFE_CHECK + index, reach & checks[kind] & quiet_squares != 0)
+            total += _weigh(counts, _THREAT + 1 + index, count_ones(reach & dearer))
             if kind == BISHOP:
                 shade = LIGHT_SQUARES if LIGHT_SQUARES >> square & 1 else ~LIGHT_SQUARES
-                total += weigh(_PACKED, counts, _BAD_BISHOP, sign * count_ones(own_pawns & shade))
+                total += _weigh(counts, _BAD_BISHOP, count_ones(own_pawns & shade))
             if kind == ROOK and not FILE_A << (square & 7) & own_pawns:
-                total += weigh(
-                    _PACKED, counts, _ROOK_FILE + (FILE_A << (square & 7) & their_pawns == 0), sign
-                )
+                total += _weigh(counts, _ROOK_FILE + (FILE_A << (square & 7) & their_pawns == 0), 1)
             if (
                 kind <= BISHOP
                 and backed >> square & 1
                 and not beside(ray(square, 4 * colour)) & their_pawns
             ):
-                total += weigh(_PACKED, counts, _OUTPOST + index, sign)
+                total += _weigh(counts, _OUTPOST + index, 1)
     has_queen = board.pieces(colour, QUEEN) != 0
-    total += weigh(_PACKED, counts, _BESIEGERS + min(besiegers, 4), sign * has_queen)
+    total += _weigh(counts, _BESIEGERS + min(besiegers, 4), has_queen)
     has_pair = without_lowest(board.pieces(colour, BISHOP)) != 0
-    return total + weigh(_PACKED, counts, _BISHOP_PAIR, sign * has_pair), all_reach
+    return total + _weigh(counts, _BISHOP_PAIR, has_pair), all_reach
 
 
 @kernel
-def _king(board: Board, colour: int, sign: int, counts: Counts) -> int:
+def _king(board: Board, colour: int, counts: Counts) -> int:
     king, pawns = board.king(colour), board.pieces(colour, PAWN)
     near = forward(1 << king | beside(1 << king), colour)
-    total = _placement(KING, king, colour, sign, counts)
-    total += weigh(_PACKED, counts, _SHELTER, sign * count_ones(near & pawns))
-    total += weigh(_PACKED, counts, _SHELTER + 1, sign * count_ones(forward(near, colour) & pawns))
+    total = _placement(KING, king, colour, counts)
+    total += _weigh(counts, _SHELTER, count_ones(near & pawns))
+    total += _weigh(counts, _SHELTER + 1, count_ones(forward(near, colour) & pawns))
     storm = forward(near | forward(near, colour), colour) & board.pieces(1 - colour, PAWN)
-    total += weigh(_PACKED, counts, _STORM, sign * count_ones(storm))
-    return total + weigh(_PACKED, counts, _KING_FILE, sign * (ray(king, 4 * colour) & pawns == 0))
+    total += _weigh(counts, _STORM, count_ones(storm))
+    return total + _weigh(counts, _KING_FILE, ray(king, 4 * colour) & pawns == 0)
+
+
+@kernel
+def _weigh(counts: Counts, feature: int, amount: int) -> int:
+    return weigh(_PACKED, counts, feature, amount)

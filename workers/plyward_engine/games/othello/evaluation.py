@@ -30,26 +30,15 @@ _END_RANKS = bitboard([*range(8), *range(56, 64)])
 
 @kernel
 def evaluate(own: int, other: int, own_moves: int) -> int:
-    return blend(_appraise(own, other, own_moves, None), lateness(own, other))
+    return blend(appraise(own, other, own_moves, None, None), count_ones(own | other))
 
 
 @kernel
-def lateness(own: int, other: int) -> int:
-    return count_ones(own | other)
-
-
-@kernel
-def appraise(own: int, other: int, counts: Counts) -> int:
-    """The packed sum of features, for the side to move."""
-    return _appraise(own, other, placements(own, other), counts)
-
-
-@kernel
-def _appraise(own: int, other: int, own_moves: int, counts: Counts) -> int:
-    total = weigh(_PACKED, counts, _TEMPO, 1)
-    total += weigh(_PACKED, counts, _PARITY, count_ones(own | other) & 1)
-    total += _one_side(own, other, own_moves, 1, counts)
-    return total + _one_side(other, own, placements(other, own), -1, counts)
+def appraise(own: int, other: int, own_moves: int, own_counts: Counts, their_counts: Counts) -> int:
+    """The packed sum of the features of the side to move, less those of the other."""
+    total = _weigh(own_counts, _TEMPO, 1) + _weigh(own_counts, _PARITY, count_ones(own | other) & 1)
+    total += _one_side(own, other, own_moves, own_counts)
+    return total - _one_side(other, own, placements(other, own), their_counts)
 
 
 @kernel
@@ -61,28 +50,31 @@ def _along_edges(discs: int) -> tuple[int, int]:
 
 
 @kernel
-def _one_side(own: int, other: int, moves: int, sign: int, counts: Counts) -> int:
+def _one_side(own: int, other: int, moves: int, counts: Counts) -> int:
     empty, total = ~(own | other), 0
     for index in range(len(_CLASSES)):
-        total += weigh(_PACKED, counts, _SQUARE + index, sign * count_ones(own & _CLASSES[index]))
+        total += _weigh(counts, _SQUARE + index, count_ones(own & _CLASSES[index]))
     risky = neighbours(empty & CORNERS) & ~CORNERS
-    total += weigh(_PACKED, counts, _MOBILITY, sign * count_ones(moves))
-    total += weigh(_PACKED, counts, _SAFE_MOBILITY, sign * count_ones(moves & ~risky))
-    total += weigh(_PACKED, counts, _FEW_MOVES, sign * max(4 - count_ones(moves & ~risky), 0))
-    total += weigh(_PACKED, counts, _CORNER_MOVE, sign * count_ones(moves & CORNERS))
-    total += weigh(_PACKED, counts, _OPENINGS, sign * count_ones(neighbours(other) & empty))
-    total += weigh(_PACKED, counts, _FRONTIER, sign * count_ones(neighbours(empty) & own))
+    total += _weigh(counts, _MOBILITY, count_ones(moves))
+    total += _weigh(counts, _SAFE_MOBILITY, count_ones(moves & ~risky))
+    total += _weigh(counts, _FEW_MOVES, max(4 - count_ones(moves & ~risky), 0))
+    total += _weigh(counts, _CORNER_MOVE, count_ones(moves & CORNERS))
+    total += _weigh(counts, _OPENINGS, count_ones(neighbours(other) & empty))
+    total += _weigh(counts, _FRONTIER, count_ones(neighbours(empty) & own))
     edges = _END_FILES | _END_RANKS
-    total += weigh(_PACKED, counts, _BESIDE_EMPTY_CORNER, sign * count_ones(own & risky & edges))
-    total += weigh(
-        _PACKED, counts, _BESIDE_EMPTY_CORNER + 1, sign * count_ones(own & risky & ~edges)
-    )
+    total += _weigh(counts, _BESIDE_EMPTY_CORNER, count_ones(own & risky & edges))
+    total += _weigh(counts, _BESIDE_EMPTY_CORNER + 1, count_ones(own & risky & ~edges))
 
     following, preceding = _along_edges(own)
-    total += weigh(_PACKED, counts, _EDGE_GAP, sign * count_ones(following & preceding & empty))
-    total += weigh(_PACKED, counts, _SOLID_EDGE, sign * count_ones(following & own))
+    total += _weigh(counts, _EDGE_GAP, count_ones(following & preceding & empty))
+    total += _weigh(counts, _SOLID_EDGE, count_ones(following & own))
     stable, grown = 0, own & CORNERS
     while grown != stable:
         following, preceding = _along_edges(grown)
         stable, grown = grown, grown | (following | preceding) & own
-    return total + weigh(_PACKED, counts, _STABLE_EDGE, sign * count_ones(stable))
+    return total + _weigh(counts, _STABLE_EDGE, count_ones(stable))
+
+
+@kernel
+def _weigh(counts: Counts, feature: int, amount: int) -> int:
+    return weigh(_PACKED, counts, feature, amount)
