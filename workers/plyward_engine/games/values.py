@@ -7,7 +7,7 @@
 Losses are the negatives of wins.
 """
 
-from plyward_engine.native import kernel
+from plyward_engine.native import arithmetic
 
 WIN = 30_000
 DRAW = 0
@@ -20,13 +20,13 @@ UNDECIDED = 32_000
 """Stands where there is no value yet: the game goes on, or the search does."""
 
 
-@kernel
+@arithmetic
 def delayed(value: int, plies: int) -> int:
     """The same result, reached `plies` later."""
     return value - plies * ((value > WIDEST_MARGIN) - (value < -WIDEST_MARGIN))
 
 
-@kernel
+@arithmetic
 def by_margin(margin: int) -> int:
     """The value of a game that ends with this lead."""
     return margin + HUNCH * ((margin > 0) - (margin < 0))

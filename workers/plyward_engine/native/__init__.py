@@ -4,7 +4,7 @@ Numba's own classes either cannot be cached on disk (`jitclass`) or count refere
 access (`structref`, arrays). A `Struct` is a bare pointer, so it has neither cost.
 """
 
-from plyward_engine.native.kernels import kernel, subroutine
+from plyward_engine.native.kernels import arithmetic, kernel, subroutine
 from plyward_engine.native.memory import F32, F64, I16, I32, I64, U8, Flag, Span, Struct
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Flag",
     "Span",
     "Struct",
+    "arithmetic",
     "kernel",
     "subroutine",
 ]

@@ -30,6 +30,11 @@ def subroutine(function: Function) -> Function:
     return cast(Function, _Kernel(function, inline=False))
 
 
+def arithmetic(function: Function) -> Function:
+    """A kernel so plain that Python, when it is the caller, just runs it as Python."""
+    return cast(Function, _Arithmetic(function, inline=True))
+
+
 class _Kernel:
     def __init__(self, function: Callable[..., Any], *, inline: bool) -> None:
         self._function, self._inline = function, inline
@@ -57,3 +62,8 @@ class _Kernel:
 
     def __get__(self, instance: object, owner: type) -> Any:
         return self if instance is None else types.MethodType(self._entry, instance)
+
+
+class _Arithmetic(_Kernel):
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)

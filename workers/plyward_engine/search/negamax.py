@@ -104,11 +104,6 @@ class Negamax(Struct, Generic[G]):
             value = self._open()
 
     @kernel
-    def remembered_move(self, state: G) -> int:
-        """The best move that a selective probe found in a position, or NO_MOVE."""
-        return self.table.find(table_key(state.key() ^ self.salt, SELECTIVE_ESTIMATE)).move
-
-    @kernel
     def _descend(self) -> None:
         """Make the top node's next trial."""
         ply = self.ply

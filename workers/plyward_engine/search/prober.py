@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Selection
 from plyward_engine.games.position import after, legal_moves
-from plyward_engine.games.values import DEEPEST, UNDECIDED, delayed
+from plyward_engine.games.values import DEEPEST, UNDECIDED, WIN, delayed
 from plyward_engine.native import I16, Span
 from plyward_engine.resumable import Steps
 from plyward_engine.search.negamax import Negamax
@@ -51,7 +51,8 @@ class Prober:
         line, state = [move], after(root, move)
         while len(line) < depth and state.result() == UNDECIDED:
             if self.kernel.is_selective:  # its values do not repeat exactly
-                move = self.kernel.remembered_move(state)
+                self.kernel.begin(state, _NO_MOVES, depth - len(line), -WIN, WIN)
+                move = self.top.best_move  # the table's, as nothing is searched yet
                 if move not in legal_moves(state):
                     break
             else:

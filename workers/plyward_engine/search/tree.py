@@ -13,7 +13,7 @@ import numpy as np
 from plyward_engine.games.game import G, reachable_bounds
 from plyward_engine.games.hints import ANY_MOVE, NEVER, Rollout
 from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, delayed
-from plyward_engine.native import F32, F64, I16, I32, I64, Flag, Span, Struct, kernel
+from plyward_engine.native import F32, F64, I16, I32, I64, Flag, Span, Struct, arithmetic, kernel
 from plyward_engine.native.bits import bit_length, multiply_add, prefetch
 from plyward_engine.search.rave import FirstPlayers, Hearsay
 
@@ -249,6 +249,6 @@ def _mark(node: Node, proven: int) -> None:
     node.mean = -_UNTRIED if proven < DRAW else reward(proven)
 
 
-@kernel
+@arithmetic
 def reward(value: int) -> float:
     return 0.5 + 0.5 * ((value > DRAW) - (value < DRAW))
