@@ -3,7 +3,7 @@
 import time
 from types import SimpleNamespace
 
-from benchmarks.figures import Figure, timed
+from benchmarks.figures import Figure, cpu_seconds, timed
 from plyward_workers.pool import Pool, RemoteWorker
 from tests.harness import Server
 
@@ -11,10 +11,9 @@ CALLS = 300
 
 
 def server_milliseconds(server, work):
-    clock = -(server.process.pid + 1) << 3 | 2  # clock_getcpuclockid
-    before = time.clock_gettime(clock)
+    before = cpu_seconds(server.process)
     work()
-    return 1e3 * (time.clock_gettime(clock) - before)
+    return 1e3 * (cpu_seconds(server.process) - before)
 
 
 def seating_milliseconds(workers):

@@ -35,3 +35,8 @@ def timed(function, *arguments, **options):
 
 def percentile(values, fraction):
     return sorted(values)[min(int(fraction * len(values)), len(values) - 1)]
+
+
+def cpu_seconds(process):
+    """To the nanosecond, where psutil counts in hundredths of a second."""
+    return time.clock_gettime(-(process.pid + 1) << 3 | 2)  # the id from clock_getcpuclockid

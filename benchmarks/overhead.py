@@ -11,7 +11,7 @@ import time
 import grpc
 import uvloop
 
-from benchmarks.figures import Figure, percentile, timed
+from benchmarks.figures import Figure, cpu_seconds, percentile, timed
 from plyward import requests
 from plyward.wire import SERVICE
 from tests.harness import ROOT, Server, connect4_set
@@ -84,12 +84,12 @@ def _overshoot(client):
 
 def _cancellation(server):
     """Until a worker's own clock of processor time stands still."""
-    clocks = [-(worker.pid + 1) << 3 | 2 for worker in server.workers()]  # clock_getcpuclockid
+    workers = server.workers()
 
     def is_idle():
-        before = sum(map(time.clock_gettime, clocks))
+        before = sum(map(cpu_seconds, workers))
         time.sleep(0.005)
-        return sum(map(time.clock_gettime, clocks)) - before < 0.001
+        return sum(map(cpu_seconds, workers)) - before < 0.001
 
     delays = []
     for _ in range(30):

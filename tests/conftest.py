@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from plyward import Client
 from plyward_workers import warm_up
 from plyward_workers.precompile import precompile
 from tests.harness import DATA, Redis, Server
@@ -58,10 +57,3 @@ def server():
 @pytest.fixture(scope="session")
 def client(server):
     return server.client
-
-
-@pytest.fixture(scope="session")
-def local():
-    """An in-process client."""
-    with Client(workers=2) as client:
-        yield client

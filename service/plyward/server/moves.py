@@ -139,14 +139,15 @@ def _choose_algorithm(
     request: games_pb2.BestMoveRequest, state: Game
 ) -> games_pb2.GameAlgorithm.ValueType:
     check_enum("algorithm", games_pb2.GameAlgorithm, request.algorithm)
-    if not request.mcts.ListFields():
-        wants_depth = [field.name for field, _ in request.budget.ListFields()] == ["depth"]
-        if not request.algorithm and state.prefers_monte_carlo() and not wants_depth:
-            return games_pb2.GAME_ALGORITHM_MCTS
-        return request.algorithm or games_pb2.GAME_ALGORITHM_ALPHA_BETA
-    if request.algorithm and request.algorithm not in _MONTE_CARLO:
-        raise InputError("mcts", "these options apply only to UCT and MCTS")
-    return request.algorithm or games_pb2.GAME_ALGORITHM_MCTS
+    has_mcts_options = bool(request.mcts.ListFields())
+    if request.algorithm:
+        if has_mcts_options and request.algorithm not in _MONTE_CARLO:
+            raise InputError("mcts", "these options apply only to UCT and MCTS")
+        return request.algorithm
+    wants_depth = given_fields(request.budget).keys() == {"depth"}
+    if has_mcts_options or (state.prefers_monte_carlo() and not wants_depth):
+        return games_pb2.GAME_ALGORITHM_MCTS
+    return games_pb2.GAME_ALGORITHM_ALPHA_BETA
 
 
 def _read_mcts_options(options: games_pb2.MctsOptions, algorithm: int) -> MctsOptions:
