@@ -1,16 +1,16 @@
 """Exact Connect Four scores with no book, beside BitBully's mtdf.
 
-Each side keeps its table from one position to the next. Ours also finds the move and its line.
+Each side keeps its solver and table from one position to the next. Through gRPC, ours also finds
+the move's line.
 """
 
 import bitbully
 
 from benchmarks.figures import Figure, timed
-from plyward_engine.conformance import finish
 from plyward_engine.games.connect4 import ConnectFour
+from plyward_engine.games.hints import Selection
 from plyward_engine.games.position import replay
-from plyward_engine.resumable import UNLIMITED
-from plyward_engine.search.alpha_beta import AlphaBeta
+from plyward_engine.search.prober import Prober
 from plyward_workers.workspace import Workspace
 from tests.harness import Server, connect4_set
 
@@ -34,8 +34,11 @@ def measure():
     table = Workspace().table
     table.clear()  # touches its memory
 
+    prober = Prober(ConnectFour(), table, Selection(), variant=0, foresight=True)
+
     def solve(state):
-        return finish(AlphaBeta(state, table, UNLIMITED)).candidates[0].evaluation.score
+        value = prober.value(state)
+        return value and state.proven_score(value, is_exact=True)
 
     solve(replay(ConnectFour, "", "226744515337").state)
     for name, count in SETS.items():

@@ -21,6 +21,18 @@ def digest(*parts: bytes) -> str:
 @functools.cache
 def source_digest(module: str) -> str:
     """Hash a loaded module with all it imports from its own package and from Plyward's."""
+    return digest(*(_source(name).encode() for name in _family(module)))
+
+
+@functools.cache
+def content_digest(module: str) -> str:
+    """Like `source_digest`, with the files that those modules list in `DATA_FILES`."""
+    listed = (getattr(sys.modules[name], "DATA_FILES", ()) for name in _family(module))
+    data = (path.read_bytes() for paths in listed for path in paths)
+    return digest(source_digest(module).encode(), *data)
+
+
+def _family(module: str) -> list[str]:
     packages = (module.partition(".")[0], "plyward")
     found: set[str] = set()
     waiting = [module]
@@ -29,7 +41,7 @@ def source_digest(module: str) -> str:
         if name not in found and name.startswith(packages) and name in sys.modules:
             found.add(name)
             waiting += _imports(name)
-    return digest(*(_source(name).encode() for name in sorted(found)))
+    return sorted(found)
 
 
 @functools.cache

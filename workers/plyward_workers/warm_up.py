@@ -10,7 +10,7 @@ from plyward_engine.optimize.annealing import Annealing
 from plyward_engine.optimize.hill_climbing import HillClimbing
 from plyward_engine.optimize.problem import Problem, Variable
 from plyward_engine.search.mcts import MctsOptions
-from plyward_engine.sources import digest, source_digest
+from plyward_engine.sources import content_digest, digest
 from plyward_workers.jobs.budget import Budget, Settings
 from plyward_workers.jobs.job import Job, Part
 from plyward_workers.jobs.minima import FormulaJob
@@ -49,7 +49,7 @@ def source_version(kernel_sets: Sequence[str]) -> str:
     """Changes with any code that these kernels are built from."""
     subjects = sorted({kernels.split()[0] for kernels in kernel_sets} - {_FORMULAS})
     modules = [__name__, *(find_game(name).__module__ for name in subjects)]
-    return digest(*(source_digest(module).encode() for module in modules))
+    return digest(*(content_digest(module).encode() for module in modules))
 
 
 def is_loaded(kernels: str) -> bool:

@@ -22,7 +22,7 @@ from plyward_engine.resumable import StopReason
 from plyward_engine.search.analysis import Analysis, Evaluation
 from plyward_engine.search.final_move import FinalMove
 from plyward_engine.search.mcts import MctsOptions
-from plyward_engine.sources import digest, source_digest
+from plyward_engine.sources import content_digest, digest
 from plyward_workers.execution import Outcome
 from plyward_workers.jobs.moves import AlphaBetaJob, MctsJob, MinimaxJob, MoveJob
 
@@ -88,7 +88,7 @@ class MoveQuestion(Question[games_pb2.BestMoveResponse]):
     def _subject(self) -> str:
         """A position's bytes hold its rules, and all the history that they depend on."""
         game = type(self._state)
-        version = source_digest(__name__) + source_digest(game.__module__)
+        version = content_digest(__name__) + content_digest(game.__module__)
         method = repr((version, self._algorithm, self._options))
         return f"{game.NAME}:{digest(method.encode(), bytes(self._state))}"
 

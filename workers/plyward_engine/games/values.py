@@ -36,6 +36,7 @@ def is_decisive(value: int) -> bool:
     return abs(value) > HUNCH
 
 
+@arithmetic
 def margin_of(value: int) -> int:
     return value - HUNCH if value > 0 else value + HUNCH if value < 0 else 0
 

@@ -62,8 +62,11 @@ def _widened(stored: Any) -> Any:
 @typeof_impl.register(Struct)
 @typeof_impl.register(Span)
 def _typeof(value: Any, _: Any) -> Any:
-    storage: Any = type(value)
-    return _stored_type(storage)
+    return value._numba_type_
+
+
+# Numba's dispatcher looks for this first, which saves microseconds on each argument.
+Struct._numba_type_ = Span._numba_type_ = property(lambda value: _stored_type(value.__class__))  # type: ignore[attr-defined]
 
 
 @unbox(StructType)

@@ -72,11 +72,13 @@ class Span(ctypes.Structure, Generic[T]):
     @staticmethod
     def zeros(element: Any, length: int) -> "Span[Any]":
         """Allocate on a cache line's boundary. Pages cost nothing until they are written."""
-        dtype = _dtype(_storage(element))
-        size = length * dtype.itemsize
-        memory = np.zeros(size + CACHE_LINE, np.uint8)
-        start = -memory.ctypes.data % CACHE_LINE
-        return Span.over(element, memory[start : start + size].view(dtype))
+        storage = _storage(element)
+        dtype = _dtype(storage)
+        memory = np.zeros(length * dtype.itemsize + CACHE_LINE, np.uint8)
+        address = ctypes.addressof(ctypes.c_byte.from_buffer(memory.data))  # quicker than `.ctypes`
+        start = -address % CACHE_LINE
+        array = np.ndarray(length, dtype, memory, start)
+        return _span_class(storage)(address + start, length, array)
 
     def at(self, index: int) -> T:
         """The struct at `index`, for use from Python."""
@@ -134,6 +136,7 @@ class Struct(ctypes.Structure, metaclass=_Layout):
         return _specialised(cls, argument)
 
 
+@functools.cache
 def _storage(annotation: Any) -> Any:
     """The ctypes type that stores a field with this annotation."""
     if get_origin(annotation) is Span:

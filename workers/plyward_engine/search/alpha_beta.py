@@ -11,19 +11,17 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from plyward_engine.games.game import Game, reachable_bounds
+from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Selection
 from plyward_engine.games.position import legal_moves
 from plyward_engine.games.values import (
     DEEPEST,
-    DRAW,
     WIN,
     is_decisive,
-    plies_to_end,
 )
 from plyward_engine.resumable import Search, Steps, StopReason
 from plyward_engine.search.analysis import Analysis, Candidate, Evaluation, glance
-from plyward_engine.search.bisection import next_distance, next_margin
+from plyward_engine.search.errand import Errand
 from plyward_engine.search.prober import Prober
 from plyward_engine.search.table import TO_THE_END, Table, unpack
 
@@ -61,7 +59,7 @@ class AlphaBeta(Search[Analysis]):
         affordable_nodes: float = math.inf,
     ) -> None:
         self._root, self._table, self._variant = root, table, variant
-        self._top_k = min(top_k, len(legal_moves(root)))
+        self._top_k = min(top_k, len(legal_moves(root))) if top_k > 1 else 1
         self._horizon = root.plies_left()
         self._depth = depth
         self._can_prove = (
@@ -71,6 +69,7 @@ class AlphaBeta(Search[Analysis]):
         self._turns: deque[_Turn] = deque()
         self._estimate = Analysis(())
         self._proven: list[Candidate] = []
+        self._exact: list[Candidate] = []  # those of `_proven` that the prover has finished
         self._unfinished: Prober | None = None
         self._guess = 0
         super().__init__(iteration_limit)
@@ -94,7 +93,7 @@ class AlphaBeta(Search[Analysis]):
     def absorb(self, findings: bytes) -> None:
         self._table.store_all(unpack(findings))
         for prober in self._probers:
-            prober.table_changed = True
+            prober.errand.table_changed = True
 
     def stop(self, reason: StopReason) -> None:
         super().stop(reason)
@@ -159,6 +158,7 @@ class AlphaBeta(Search[Analysis]):
                 next(turn.steps)
             except StopIteration:
                 return True
+            self._note_any_win(turn.prober.errand)
         return False
 
     def _deepen(self, prober: Prober) -> Steps[None]:
@@ -223,30 +223,17 @@ class AlphaBeta(Search[Analysis]):
 
     def _prove(self, prober: Prober) -> Steps[None]:
         """For each of the top moves, narrow the range of its value until one value is left."""
-        exact: list[Candidate] = []
-        worst, most = reachable_bounds(self._root)
-        counts_margin = bool(worst) and plies_to_end(worst) is None
-        while len(exact) < self._top_k:
-            skipped = [candidate.move for candidate in exact]
-            least, best_move = -WIN, None
-            while least < most:
-                test = (
-                    next_margin(least, most)
-                    if counts_margin
-                    else next_distance(least, most, self._horizon)
-                )
-                value, move = yield from prober.probe(
-                    self._root, TO_THE_END, test - 1, test, skipped
-                )
-                if value < test:
-                    most = value
-                    continue
-                least, best_move = value, move
-                if value > DRAW:
-                    win = Evaluation.proven(self._root, value, is_exact=False)
-                    self._proven = [*exact, Candidate((move,), win)]
-            assert best_move is not None
-            evaluation = Evaluation.proven(self._root, least)
-            self._proven = [*exact, Candidate((best_move,), evaluation)]
-            line = yield from prober.line(self._root, best_move, least, TO_THE_END)
-            self._proven = exact = [*exact, Candidate(line, evaluation)]
+        value = WIN
+        while len(self._exact) < self._top_k:
+            skipped = [candidate.move for candidate in self._exact]
+            value, move = yield from prober.prove(self._root, skipped, value)
+            evaluation = Evaluation.proven(self._root, value)
+            self._proven = [*self._exact, Candidate((move,), evaluation)]
+            line = yield from prober.line(self._root, move, value, TO_THE_END)
+            self._proven = self._exact = [*self._exact, Candidate(line, evaluation)]
+
+    def _note_any_win(self, errand: Errand) -> None:
+        """A proof knows a winning move long before it knows the quickest."""
+        if errand.has_won and not self._is_solved():
+            win = Evaluation.proven(self._root, errand.value, is_exact=False)
+            self._proven = [*self._exact, Candidate((errand.move,), win)]

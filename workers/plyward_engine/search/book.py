@@ -22,6 +22,7 @@ from plyward_engine.search.table import TO_THE_END, Table
 
 FORMAT = 1
 FOLDER = Path(__file__).parents[1] / "books"
+DATA_FILES = sorted(FOLDER.glob("*.json"))
 
 _EASY_NODES = 1_000_000
 """About a fifteenth of a second, which leaves room for slower machines and busy workers."""
@@ -34,8 +35,12 @@ Entry = tuple[str, int]
 @functools.cache
 def read_book(game: str) -> dict[str, Entry]:
     path = FOLDER / f"{game}.json"
-    positions = json.loads(path.read_bytes())["positions"] if path.exists() else {}
-    return {board: (move, outcome) for board, (move, outcome) in positions.items()}
+    if not path.exists():
+        return {}
+    book = json.loads(path.read_bytes())
+    if book["format"] != FORMAT:
+        raise ValueError(f"{path} has format {book['format']}; this release reads {FORMAT}")
+    return {board: (move, outcome) for board, (move, outcome) in book["positions"].items()}
 
 
 def write_book(game: str, entries: dict[str, Entry]) -> Path:

@@ -71,11 +71,10 @@ class Negamax(Struct, Generic[G]):
         return negamax
 
     @kernel
-    def begin(self, root: G, skipped: Moves, depth: int, alpha: int, beta: int) -> None:
-        """Start a probe of every legal move but the skipped ones."""
+    def begin(self, skipped: Moves, depth: int, alpha: int, beta: int) -> None:
+        """Start a probe of every legal move in `states[0]` but the skipped ones."""
         self.ply, self.has_guessed = 0, False
-        self.states[0] = root
-        frame = self.frames[0]
+        root, frame = self.states[0], self.frames[0]
         frame.depth, frame.alpha, frame.beta = depth, alpha, beta
         frame.best, frame.nodes_before, frame.may_prune = -UNDECIDED, self.nodes, False
         self._identify(root, frame)
@@ -102,6 +101,14 @@ class Negamax(Struct, Generic[G]):
                 return UNDECIDED
             self._descend()
             value = self._open()
+
+    @kernel
+    def remembered_move(self, state: G, depth: int) -> int:
+        """What the table holds for a search of this depth. It may not be legal."""
+        frame = self.frames[1]
+        frame.depth = depth
+        self._identify(state, frame)
+        return self.table.find(frame.key).move
 
     @kernel
     def _descend(self) -> None:

@@ -1,23 +1,26 @@
 """Alpha-beta probes as steps that can pause."""
 
+import functools
 from collections.abc import Sequence
 
 from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Selection
 from plyward_engine.games.position import after, legal_moves
-from plyward_engine.games.values import DEEPEST, UNDECIDED, WIN, delayed
+from plyward_engine.games.values import DEEPEST, WIN
 from plyward_engine.native import I16, Span
-from plyward_engine.resumable import Steps
+from plyward_engine.resumable import UNLIMITED, Steps
+from plyward_engine.search.errand import FOLLOW, PROBE, PROVE, RESUME, Errand
 from plyward_engine.search.negamax import Negamax
 from plyward_engine.search.table import Table
-from plyward_engine.sources import source_digest
+from plyward_engine.sources import content_digest, source_digest
 
 _NO_MOVES = Span.zeros(I16, 0)
 
 
+@functools.cache
 def table_version(game: type[Game]) -> str:
     """Changes with anything that could change what a table entry of this game means."""
-    return source_digest(game.__module__)[:8] + source_digest(__name__)[:8]
+    return content_digest(game.__module__)[:8] + source_digest(__name__)[:8]
 
 
 class Prober:
@@ -32,37 +35,55 @@ class Prober:
         # Reductions rest on the order of moves, so a selective search keeps it.
         self.kernel.order.variant = 0 if self.kernel.is_selective else variant
         self.top = self.kernel.frames.at(0)
+        self.errand = Errand()
         self.pause_at = 0
-        self.table_changed = False
 
     def probe(
         self, state: Game, depth: int, alpha: int, beta: int, skipped: Sequence[int] = ()
     ) -> Steps[tuple[int, int]]:
         """The fail-soft value and, if it is above alpha, the move that reached it."""
-        left_out = Span.of(I16, skipped) if skipped else _NO_MOVES
-        self.kernel.begin(state, left_out, depth, alpha, beta)
-        while (value := self.kernel.resume(self.pause_at, self.table_changed)) == UNDECIDED:
-            self.table_changed = False
-            yield
-        return value, self.top.best_move
+        self.errand.depth, self.errand.alpha, self.errand.beta = depth, alpha, beta
+        return self._run(state, PROBE, skipped)
+
+    def prove(
+        self, state: Game, skipped: Sequence[int] = (), most: int = WIN
+    ) -> Steps[tuple[int, int]]:
+        """The exact value, and a move that reaches it. With moves skipped, it is at most `most`."""
+        self.errand.most = most
+        return self._run(state, PROVE, skipped)
+
+    def value(self, state: Game) -> int:
+        """The exact value of an unfinished game, without a pause."""
+        self.errand.skipped = _NO_MOVES
+        self.errand.run(self.kernel, state, PROVE, UNLIMITED)
+        return self.errand.value
 
     def line(self, root: Game, move: int, value: int, depth: int) -> Steps[tuple[int, ...]]:
         """Follow a move with replies that each keep its value. The table makes this cheap."""
+        if self.kernel.is_selective:  # its values do not repeat exactly
+            return self._remembered_line(root, move, depth)
+        errand = self.errand
+        errand.move, errand.value, errand.depth = move, value, depth
+        yield from self._run(root, FOLLOW, ())
+        return tuple(errand.line[: errand.length])
+
+    def _remembered_line(self, root: Game, move: int, depth: int) -> tuple[int, ...]:
         line, state = [move], after(root, move)
-        while len(line) < depth and state.result() == UNDECIDED:
-            if self.kernel.is_selective:  # its values do not repeat exactly
-                self.kernel.begin(state, _NO_MOVES, depth - len(line), -WIN, WIN)
-                move = self.top.best_move  # the table's, as nothing is searched yet
-                if move not in legal_moves(state):
-                    break
-            else:
-                value = delayed(-value, -1)
-                reached, move = yield from self.probe(state, depth - len(line), value - 1, value)
-                if reached < value:
-                    break
+        while len(line) < depth:
+            move = self.kernel.remembered_move(state, depth - len(line))
+            if move not in legal_moves(state):
+                break
             line.append(move)
             state.play(move)
         return tuple(line)
+
+    def _run(self, state: Game, task: int, skipped: Sequence[int]) -> Steps[tuple[int, int]]:
+        errand = self.errand
+        errand.skipped = Span.of(I16, skipped) if skipped else _NO_MOVES
+        while not errand.run(self.kernel, state, task, self.pause_at):
+            task = RESUME
+            yield
+        return errand.value, errand.move
 
     def take_findings(self) -> bytes:
         count, self.kernel.finding_count = self.kernel.finding_count, 0
