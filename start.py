@@ -21,7 +21,7 @@ PYTHON = ENVIRONMENT / "bin" / "python"
 # For each task: the extras that it needs, and the arguments to Python that run it.
 TASKS = {
     "test": ("[test,plot]", ["-m", "pytest"]),
-    "bench": ("[peers,plot]", ["-m", "benchmarks"]),
+    "bench": ("[peers,minimisers,plot]", ["-m", "benchmarks"]),
     "load": ("[plot]", [str(ROOT / "deploy" / "load_test.py")]),
 }
 
@@ -47,7 +47,7 @@ def main():
     if len(sys.argv) < 2 or sys.argv[1] in ("-h", "--help"):
         sys.exit(__doc__)
     task, *options = sys.argv[1:]
-    extras, arguments = TASKS.get(task, ("", ["-m", "plyward", task]))
+    extras, arguments = TASKS.get(task, ("[plot]", ["-m", "plyward", task]))
     install(extras)
     if task in ("test", "bench"):
         os.chdir(ROOT)

@@ -12,13 +12,29 @@ QUICK = [
     "solving",
     "connect4",
     "annealing",
+    "minima",
+    "fits",
+    "tours",
+    "growth",
     "scaling",
     "starting",
     "overhead",
     "overload",
     "costs",
 ]
-SLOW = ["strength", "tactics", "chess_match", "go", "othello", "gomoku", "book", "chaos", "soak"]
+SLOW = [
+    "bbob",
+    "cuts",
+    "strength",
+    "tactics",
+    "chess_match",
+    "go",
+    "othello",
+    "gomoku",
+    "book",
+    "chaos",
+    "soak",
+]
 
 parser = argparse.ArgumentParser(prog="start.py bench", description=__doc__)
 parser.add_argument("names", nargs="*", help=f"quick: {' '.join(QUICK)}; slow: {' '.join(SLOW)}")

@@ -9,6 +9,7 @@ from plyward.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
+from plyward.objectives import Variable, quadratic, registered, tour
 
 __all__ = [
     "AsyncClient",
@@ -19,4 +20,8 @@ __all__ = [
     "PlywardError",
     "UnauthenticatedError",
     "UnavailableError",
+    "Variable",
+    "quadratic",
+    "registered",
+    "tour",
 ]

@@ -4,12 +4,13 @@ With an address they call a server. Without one they search in this process, on 
 """
 
 import contextlib
-from collections.abc import AsyncGenerator, Generator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Generator, Sequence
 from pathlib import Path
 from typing import Any, Self, Unpack, cast
 
 from plyward import requests
-from plyward.requests import MinimizeOptions, MoveOptions, PositionOptions, Range
+from plyward.objectives import Objective, Variables
+from plyward.requests import MinimizeOptions, MoveOptions, PositionOptions
 from plyward.transports import AsyncGrpc, AsyncInProcess, Remote, SyncGrpc, SyncInProcess
 from plyward.v1.games_pb2 import BestMoveResponse, InspectPositionRequest, InspectPositionResponse
 from plyward.v1.minima_pb2 import MinimizeResponse
@@ -21,7 +22,6 @@ from plyward.v1.search_pb2 import (
 )
 
 Moves = str | Sequence[str | int]
-Variables = Mapping[str, Range | None]
 
 
 def _content(update: Any) -> Any:
@@ -59,18 +59,25 @@ class Client:
         return self._watch("WatchBestMove", request, options.get("timeout"))
 
     def minimize(
-        self, expression: str, variables: Variables, **options: Unpack[MinimizeOptions]
+        self,
+        objective: Objective,
+        variables: Variables | None = None,
+        **options: Unpack[MinimizeOptions],
     ) -> MinimizeResponse:
-        """`variables` gives each name its (lower, upper), or None for no bounds."""
-        request = requests.minimize_request(expression, variables, **options)
+        """The objective is a formula, or comes from `quadratic`, `tour` or `registered`.
+        `variables` gives each name its (lower, upper), a `Variable`, or None for no bounds."""
+        request = requests.minimize_request(objective, variables, **options)
         answer = self._transport.call("Minimize", request, options.get("timeout"))
         return cast(MinimizeResponse, answer)
 
     def watch_minimize(
-        self, expression: str, variables: Variables, **options: Unpack[MinimizeOptions]
+        self,
+        objective: Objective,
+        variables: Variables | None = None,
+        **options: Unpack[MinimizeOptions],
     ) -> Generator[MinimizeResponse]:
         """Progress, and last the answer, which alone has a `stop_reason`."""
-        request = requests.minimize_request(expression, variables, **options)
+        request = requests.minimize_request(objective, variables, **options)
         return self._watch("WatchMinimize", request, options.get("timeout"))
 
     def inspect_position(
@@ -130,16 +137,22 @@ class AsyncClient:
         return self._watch("WatchBestMove", request, options.get("timeout"))
 
     async def minimize(
-        self, expression: str, variables: Variables, **options: Unpack[MinimizeOptions]
+        self,
+        objective: Objective,
+        variables: Variables | None = None,
+        **options: Unpack[MinimizeOptions],
     ) -> MinimizeResponse:
-        request = requests.minimize_request(expression, variables, **options)
+        request = requests.minimize_request(objective, variables, **options)
         answer = await self._transport.call("Minimize", request, options.get("timeout"))
         return cast(MinimizeResponse, answer)
 
     def watch_minimize(
-        self, expression: str, variables: Variables, **options: Unpack[MinimizeOptions]
+        self,
+        objective: Objective,
+        variables: Variables | None = None,
+        **options: Unpack[MinimizeOptions],
     ) -> AsyncGenerator[MinimizeResponse]:
-        request = requests.minimize_request(expression, variables, **options)
+        request = requests.minimize_request(objective, variables, **options)
         return self._watch("WatchMinimize", request, options.get("timeout"))
 
     async def inspect_position(

@@ -1,15 +1,13 @@
 """Builds requests from Python values. The clients and the command line both use these."""
 
-import contextlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Literal, TypedDict, Unpack
 
 from plyward.errors import InvalidRequestError
+from plyward.objectives import Objective, Variable, Variables, listed, naming
 from plyward.v1 import games_pb2, minima_pb2
-
-Range = tuple[float | None, float | None]
 
 _DURATIONS = ("time", "time_left", "increment")
 _MOVE_PATTERNS = {"connect4": r"[^\s,;]", "othello": r"(?i)pass|[^\s,;]{1,2}"}
@@ -47,8 +45,13 @@ class MoveOptions(SearchOptions, PositionOptions, total=False):
 
 
 class MinimizeOptions(SearchOptions, total=False):
-    algorithm: Literal["hill_climbing", "annealing"]
-    start: Mapping[str, float]
+    algorithm: Literal[
+        "portfolio", "annealing", "differential_evolution", "cma_es", "local", "hill_climbing"
+    ]
+    start: Mapping[str, float | Iterable[float]]
+    constraints: Sequence[str]
+    data: Mapping[str, Iterable[float]]
+    """Columns, by name. A data frame will do."""
     maximize: bool
     target: float
     restarts: int
@@ -67,7 +70,7 @@ def position(
     if isinstance(moves, str):
         unnumbered = re.sub(r"\b\d+\.+", " ", moves)
         moves = re.findall(_MOVE_PATTERNS.get(game.lower(), r"[^\s,;]+"), unnumbered)
-    with _naming("position"):
+    with naming("position"):
         return games_pb2.Position(game=game, moves=[str(move) for move in moves], **options)
 
 
@@ -88,21 +91,48 @@ def best_move_request(
 
 
 def minimize_request(
-    expression: str, variables: Mapping[str, Range | None], **options: Unpack[MinimizeOptions]
+    objective: Objective, variables: Variables | None = None, **options: Unpack[MinimizeOptions]
 ) -> minima_pb2.MinimizeRequest:
     given = _given(options, MinimizeOptions)
     _name_enum(given, "algorithm", minima_pb2.MinimizeAlgorithm, "MINIMIZE_ALGORITHM_")
-    request = minima_pb2.MinimizeRequest(formula={"expression": expression})  # type: ignore[arg-type]
-    start = given.pop("start", {})
-    for name, bounds in (dict.fromkeys(start) | dict(variables)).items():
-        lower, upper = bounds or (None, None)
-        request.formula.variables.add(name=name, lower=lower, upper=upper, start=start.get(name))
+    request, extras = minima_pb2.MinimizeRequest(), _take(given, "start", "constraints", "data")
+    if isinstance(objective, str):
+        request.formula.expression = objective
+    else:
+        getattr(request, type(objective).__name__.lower()).CopyFrom(objective)
+    if isinstance(objective, str | minima_pb2.Formula):
+        with naming("formula"):
+            _fill_formula(request.formula, variables or {}, **extras)
+    elif variables or extras:
+        raise InvalidRequestError(min(extras, default="variables"), "applies only to a formula")
     climbs = given.get("algorithm") == minima_pb2.MINIMIZE_ALGORITHM_HILL_CLIMBING
     _fill(request.hill_climbing if climbs else request.annealing, _take(given, "step", "max_steps"))
     _fill(request.annealing, _take(given, "initial_temperature", "cooling_rate", "min_temperature"))
     _fill(request.budget, _take(given, "time", "iterations", "depth"), "budget.")
     _fill(request, given)
     return request
+
+
+def _fill_formula(
+    formula: minima_pb2.Formula,
+    variables: Variables,
+    start: Any = None,
+    constraints: Sequence[str] = (),
+    data: Any = None,
+) -> None:
+    start = start or {}
+    for name, variable in ({**variables} | dict.fromkeys(start) | {**variables}).items():
+        lower, upper, integer, size = Variable(*variable or ())
+        added = formula.variables.add(
+            name=name, lower=lower, upper=upper, integer=integer, size=size
+        )
+        if isinstance(start.get(name), Iterable):
+            added.starts.extend(listed(start[name]))
+        elif name in start:
+            added.start = start[name]
+    formula.constraints.extend([constraints] if isinstance(constraints, str) else constraints)
+    for name in () if data is None else data:
+        formula.columns.add(name=name, values=listed(data[name]))
 
 
 def _given(options: Mapping[str, Any], known: Any) -> dict[str, Any]:
@@ -130,14 +160,5 @@ def _name_enum(given: dict[str, Any], field: str, enum: Any, prefix: str) -> Non
 
 def _fill(message: object, fields: Mapping[str, Any], path: str = "") -> None:
     for name, value in fields.items():
-        with _naming(path + name):
+        with naming(path + name):
             setattr(message, name, timedelta(seconds=value) if name in _DURATIONS else value)
-
-
-@contextlib.contextmanager
-def _naming(field: str) -> Iterator[None]:
-    """Name the field of a value that protobuf cannot hold."""
-    try:
-        yield
-    except (ValueError, OverflowError) as fault:
-        raise InvalidRequestError(field, str(fault)) from None

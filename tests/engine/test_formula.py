@@ -6,8 +6,12 @@ import random
 import numpy as np
 import pytest
 
-from plyward_engine.optimize.formula import FUNCTIONS, compile_formula
-from plyward_engine.optimize.interpreter import LANES, Interpreter
+from plyward_engine.errors import InputError
+from plyward_engine.formulas.interpreter import LANES, Interpreter
+from plyward_engine.formulas.parser import FUNCTIONS
+from plyward_engine.formulas.tabulate import tabulate
+from plyward_engine.optimize.continuous.problem import FormulaProblem
+from plyward_engine.optimize.continuous.variables import Variable
 
 NUMPY = {name: getattr(np, name, None) for name in FUNCTIONS} | {
     "ln": np.log,
@@ -19,11 +23,20 @@ TWO_ARGUMENTS = {"pow", "min", "max", "atan2", "hypot"}
 
 
 def evaluate(text, x=0.0, y=0.0):
-    interpreter = Interpreter.load(compile_formula(text, ["x", "y"]))
+    return tabulate(text, {"x": x, "y": y})
+
+
+def with_vectors(text, v, t=None, **options):
+    """The value and the residuals, where x is 2, y is 3, v is a variable and t is data."""
+    variables = [Variable("x"), Variable("y"), Variable("v", size=len(v))]
+    program = FormulaProblem.of(
+        text, variables, columns=[("t", v if t is None else t)], **options
+    ).program
+    interpreter = Interpreter.load(program)
     registers = interpreter.registers.array.reshape(-1, LANES)
-    registers[0], registers[1] = x, y
-    interpreter.run(LANES)
-    return registers[interpreter.result]
+    registers[: 2 + len(v), 5], interpreter.keeps_residuals = [2, 3, *v], True
+    interpreter.run(3, 7)
+    return registers[program.outputs[0], 5], interpreter.residuals.array.reshape(LANES, -1)[5]
 
 
 @pytest.mark.parametrize(
@@ -125,21 +138,85 @@ def test_random_formulas_agree_with_numpy():
         ("__import__('os')", "column 12: unexpected"),
         ("x.real", "column 2: unexpected"),
         pytest.param("(" * 201 + "x" + ")" * 201, "nest more than 200 deep", id="deep"),
+        pytest.param("x^" * 300 + "x", "nest more than 200 deep", id="a tower"),
         pytest.param("x" * 100_001, "the limit is 100,000", id="long"),
     ],
 )
 def test_faults_name_their_column_and_cause(text, message):
     with pytest.raises(ValueError, match=message):
-        compile_formula(text, ["x", "y"])
+        evaluate(text)
 
 
 def test_noise_is_either_run_or_refused_with_a_column():
     choose, accepted = random.Random(0), 0
-    pieces = [*"xy12.e+-*/^(), ²'\0", "sin(", "max(", "**", "pi"]
+    pieces = [*"xy12.e+-*/^(), ²'\0[]:~<=", "sin(", "max(", "sum(", "**", "pi", "v", "v["]
     for _ in range(20_000):
-        text = "".join(choose.choices(pieces, k=choose.randint(1, 7)))
+        text = "".join(choose.choices(pieces, k=choose.randint(1, 8)))
         try:
-            accepted += len(evaluate(text)) == LANES
-        except ValueError as fault:
-            assert str(fault).startswith(("column ", "is empty"))  # noqa: PT017
-    assert accepted > 300
+            with_vectors(text, np.ones(70), constraints=[text + "<=1"] * choose.randint(0, 1))
+            accepted += 1
+        except InputError as fault:
+            assert fault.cause.startswith(("column ", "is empty", "it has"))  # noqa: PT017
+    assert accepted > 200
+
+
+@pytest.mark.parametrize("length", [2, 64, 65, 256, 700])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "sum(v)",
+        "sum(100*(v[1:] - v[:-1]**2)**2 + (1 - v[:-1])**2)",
+        "mean((v - mean(v))**2) + v[-1]*t[0]",
+        "prod(cos(v/9)) - max(v*t) + min(t - x)",
+        "norm(v - x*t) + sum(v*sum(t*y))",
+        "sum(t) + sum(x) + sum([1, -2.5]*v[0:2])",
+        "sum(exp(-x*t)*v) / sum(exp(-x*t))",
+    ],
+)
+def test_vectors_agree_with_numpy_whether_unrolled_or_looped(source, length):
+    v, t = np.random.default_rng(length).uniform(-1, 1, (2, length))
+    names = {
+        name: getattr(np, name) for name in ("sum", "prod", "mean", "min", "max", "cos", "exp")
+    }
+    expected = eval(source, names | {"norm": np.linalg.norm, "v": v, "t": t, "x": 2, "y": 3})
+    assert with_vectors(source, v, t)[0] == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("length", [5, 300])
+@pytest.mark.parametrize(
+    ("text", "undo"),
+    [
+        ("v ~ x*t + y", lambda value: value),
+        ("sqrt(mean((v - x*t)^2)) + 7", lambda value: (value - 7) ** 2),
+        ("sum((v - x)^2 / (1 + t^2)) + 3*(y - 1)^2 - 1", lambda value: value + 1),
+        ("sum((2 + t)*(v - x)^2) / 2", lambda value: value),
+    ],
+)
+def test_the_residuals_of_a_sum_of_squares_add_up_to_it(text, undo, length):
+    value, residuals = with_vectors(text, *np.random.default_rng(0).uniform(-1, 1, (2, length)))
+    assert len(residuals) >= length
+    assert residuals @ residuals == pytest.approx(undo(value))
+
+
+@pytest.mark.parametrize(
+    "text", ["x^3", "-x^2", "x^2 - y^2", "y*x^2", "x^2 + y", "sqrt(x^2) + y^2"]
+)
+def test_what_is_no_sum_of_squares_is_not_taken_for_one(text):
+    assert not len(with_vectors(text, [1.0])[1])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("v", r"3 values, not one; put sum"),
+        ("sum(v + t[1:])", "column 7: the vectors here have 3 and 2"),
+        ("v[3]", "column 3: the elements of v are 0 to 2"),
+        ("v[x]", "column 3: an index must be a whole number"),
+        ("sum(v[2:1])", "column 6: this part of v is empty"),
+        ("x[0]", "column 1: 'x' is no vector"),
+        ("sum([x, 1])", "column 5: a list may hold only plain numbers"),
+    ],
+)
+def test_faults_with_vectors(text, message):
+    with pytest.raises(InputError, match=message):
+        with_vectors(text, [1.0, 2.0, 3.0])

@@ -14,7 +14,8 @@ _IMPORT = re.compile(r"^(?:from (\S+) import (\([^)]*\)|.*)|import (\S+))", re.M
 def digest(*parts: bytes) -> str:
     hashed = hashlib.blake2b(digest_size=16)
     for part in parts:
-        hashed.update(len(part).to_bytes(8) + part)
+        hashed.update(len(part).to_bytes(8))
+        hashed.update(part)
     return hashed.hexdigest()
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import enum
 import time
 from dataclasses import dataclass
@@ -138,7 +139,8 @@ class Execution(Generic[Result]):
                 self._set_alarm(_HELPERS_AFTER_SECONDS, _Alarm.CALL_HELPERS)
         seconds = self._began + (job.settings.budget.seconds or LONGEST_SECONDS) - now
         findings = b"".join([*self._stored.values(), self._found])
-        seat.worker.link.send(Start(seat.ticket, job, self._open[seat], seconds, findings))
+        part = dataclasses.replace(self._open[seat], seconds=seconds)
+        seat.worker.link.send(Start(seat.ticket, job, part, findings))
         seat.is_started = True
 
     def _finish(self, seat: Seat, reason: StopReason) -> None:

@@ -28,7 +28,6 @@ class Start:
     ticket: int
     job: Job[Any, Any]
     part: Part
-    seconds: float
     findings: bytes
 
 

@@ -4,32 +4,59 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from plyward_engine.games.position import load_rules, replay
 from plyward_engine.games.registry import find_game, game_names
-from plyward_engine.optimize.annealing import Annealing
-from plyward_engine.optimize.hill_climbing import HillClimbing
-from plyward_engine.optimize.problem import Problem, Variable
+from plyward_engine.native import I32, Span
+from plyward_engine.optimize.binary.problem import Domain, QuadraticProblem
+from plyward_engine.optimize.continuous.hill_climbing import HillClimbing
+from plyward_engine.optimize.continuous.methods import Method
+from plyward_engine.optimize.continuous.problem import FormulaProblem
+from plyward_engine.optimize.continuous.variables import Variable
+from plyward_engine.optimize.schedule import Annealing
+from plyward_engine.optimize.tours.cycle import Cycle
+from plyward_engine.optimize.tours.distances import Metric
+from plyward_engine.optimize.tours.problem import TourProblem
 from plyward_engine.search.mcts import MctsOptions
 from plyward_engine.sources import content_digest, digest
 from plyward_workers.jobs.budget import Budget, Settings
 from plyward_workers.jobs.job import Job, Part
-from plyward_workers.jobs.minima import FormulaJob
+from plyward_workers.jobs.minima import FormulaJob, QuadraticJob, TourJob
 from plyward_workers.jobs.moves import AlphaBetaJob, MctsJob, MinimaxJob, MoveJob
 from plyward_workers.workspace import Workspace
 
 _SETTINGS = Settings(Budget(iterations=300), given_seed=0)
-_FORMULAS = "formula"
+_SAMPLE_ITERATIONS = Settings(Budget(iterations=3000), given_seed=0)
 
 _loaded: set[str] = set()
 
 
+def _formula_jobs() -> list[Job[Any, Any]]:
+    fit, kink = (FormulaProblem.of(text, [Variable("x")]) for text in ("x^2", "abs(x)"))
+    jobs = [FormulaJob(_SAMPLE_ITERATIONS, kink, method) for method in (*Method, HillClimbing())]
+    return [*jobs, FormulaJob(_SAMPLE_ITERATIONS, fit, Method.LOCAL)]
+
+
+def _quadratic_jobs() -> list[Job[Any, Any]]:
+    problem = QuadraticProblem.of(Domain.SPIN, [0], [1], [1.0], solutions=2)
+    return [QuadraticJob(_SETTINGS, problem, Annealing())]
+
+
+def _tour_jobs() -> list[Job[Any, Any]]:
+    problem = TourProblem.of(Metric.REAL, np.random.default_rng(0).random((20, 3)))
+    Cycle.of(problem.start).write(Span.of(I32, problem.start))
+    return [TourJob(_SETTINGS, problem, Annealing())]
+
+
+_NOT_GAMES = {"formula": _formula_jobs, "tour": _tour_jobs, "quadratic": _quadratic_jobs}
+
+
 @functools.cache
 def _sample_jobs(subject: str) -> list[Job[Any, Any]]:
-    """For formulas, or for one game."""
-    if subject == _FORMULAS:
-        problem, settings = Problem.of("x^2", [Variable("x")]), Settings(Budget(iterations=3000))
-        methods = (Annealing(), HillClimbing())
-        return [FormulaJob(settings, problem, method, trace=True) for method in methods]
+    """For one game, or one other kind of problem."""
+    if subject in _NOT_GAMES:
+        return _NOT_GAMES[subject]()
     position = replay(find_game(subject))
     return [
         AlphaBetaJob(_SETTINGS, position),
@@ -42,12 +69,12 @@ def kernel_sets(games: Sequence[str] | None = None) -> list[str]:
     """Games that share their kernels are listed once."""
     families = dict.fromkeys(find_game(name).family() for name in games or game_names())
     searches = ("AlphaBeta", "Mcts", "Minimax")
-    return [_FORMULAS, *(f"{game} {search}" for search in searches for game in families)]
+    return [*_NOT_GAMES, *(f"{game} {search}" for search in searches for game in families)]
 
 
 def source_version(kernel_sets: Sequence[str]) -> str:
     """Changes with any code that these kernels are built from."""
-    subjects = sorted({kernels.split()[0] for kernels in kernel_sets} - {_FORMULAS})
+    subjects = sorted({kernels.split()[0] for kernels in kernel_sets} - _NOT_GAMES.keys())
     modules = [__name__, *(find_game(name).__module__ for name in subjects)]
     return digest(*(content_digest(module).encode() for module in modules))
 

@@ -79,7 +79,7 @@ class _RunningPart:
         try:
             with order.job.start(order.part, workspace) as search:
                 try:
-                    await self._search(search, order.seconds)
+                    await self._search(search, order.part.seconds)
                 finally:
                     search.stop(StopReason.DEADLINE)
                 self._share(search)

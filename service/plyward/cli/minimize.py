@@ -1,34 +1,35 @@
 """`plyward minimize`."""
 
 import argparse
+import re
+import sys
 
 from rich.table import Table
 
-from plyward.cli import searching
+from plyward.cli import problems, searching
 from plyward.cli.searching import Commands, console, spoken
-from plyward.errors import InvalidRequestError
-from plyward.requests import MinimizeOptions, Range
+from plyward.requests import MinimizeOptions
 from plyward.v1 import minima_pb2
+
+NOT_FEASIBLE = 3
+"""The exit status."""
 
 
 def add_commands(commands: Commands) -> None:
-    parser = commands.add_parser("minimize", help="find the minimum of a formula")
-    parser.set_defaults(run=_run)
-    parser.add_argument("formula", nargs="?", help="such as '(x-3)^2'")
-    parser.add_argument(
-        "--var",
-        type=_variable,
-        action="append",
-        default=[],
-        metavar="NAME=LOW:HIGH",
-        help="once for each variable; x=0: and plain x leave bounds open",
+    parser = commands.add_parser(
+        "minimize", help="minimise a formula, a QUBO or a tour, or fit data"
     )
-    parser.add_argument("--start", type=_start, action="append", metavar="NAME=VALUE")
-    parser.add_argument("--algorithm", help="annealing or hill-climbing")
+    parser.set_defaults(run=_run)
+    problems.add_options(parser)
+    parser.add_argument(
+        "--algorithm",
+        help="portfolio, annealing, differential-evolution, cma-es, local or hill-climbing",
+    )
     parser.add_argument("--maximize", action="store_true")
     parser.add_argument("--target", type=float, help="stop once the value is this good")
     parser.add_argument("--restarts", type=int, metavar="N", help="how many runs to make")
     parser.add_argument("--trace", action="store_true", help="list the steps of the first run")
+    searching.add_plot_option(parser, "draw the convergence, the fit or the tour")
     searching.add_search_options(parser)
     schedule = parser.add_argument_group("schedule", "Followed exactly; by default all is tuned.")
     schedule.add_argument("--step", type=float)
@@ -38,48 +39,50 @@ def add_commands(commands: Commands) -> None:
     schedule.add_argument("--min-temperature", type=float, metavar="T")
 
 
-def _variable(text: str) -> tuple[str, Range]:
-    name, _, bounds = text.partition("=")
-    try:
-        lower, upper = (float(end) if end.strip() else None for end in (bounds or ":").split(":"))
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not like x=-10:10") from None
-    return name.strip(), (lower, upper)
-
-
-def _start(text: str) -> tuple[str, float]:
-    name, _, value = text.partition("=")
-    try:
-        return name.strip(), float(value)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not like x=0.5") from None
-
-
 def _run(options: argparse.Namespace) -> None:
-    given, variables = searching.chosen(options, MinimizeOptions), dict(options.var)
-    if len(variables) < len(options.var):
-        raise InvalidRequestError("--var", "a variable is given twice")
-    given["start"] = dict(options.start or ())
+    problem = problems.read_problem(options)
+    given = searching.chosen(options, MinimizeOptions) | problem.options
     with searching.connect(options) as client:
-        updates = client.watch_minimize(options.formula or "", variables, **given)
+        updates = client.watch_minimize(problem.objective, problem.variables, **given)
         answer = searching.follow(updates, _progress)
     if options.json:
         searching.print_json(answer)
-        return
-    names = list(variables | given["start"])
+    else:
+        _print(answer, [*problem.variables, *given.get("start", ())], maximize=given["maximize"])
+    if options.plot:
+        from plyward.plots.minima import draw  # loads Matplotlib
+
+        draw(problem, answer).savefig(options.plot)
+    if not answer.feasible:
+        sys.exit(NOT_FEASIBLE)
+
+
+def _print(answer: minima_pb2.MinimizeResponse, variables: list[str], *, maximize: bool) -> None:
+    def place(label: str) -> tuple[int, int]:
+        name, *index = re.findall(r"\w+", label)
+        return variables.index(name), int(index[0]) if index else 0
+
+    labels = sorted(answer.point, key=place)
     if answer.trace:
-        console.print(_tabulate(answer, names), "")
-    console.print(
-        f"{'Maximum' if options.maximize else 'Minimum'} {answer.value:.10g} at", style="bold"
-    )
-    for name in names:
-        console.print(f"  {name} = {answer.point[name]:.10g}")
-    algorithm = spoken(minima_pb2.MinimizeAlgorithm, answer.algorithm)
-    searching.print_footer(answer, algorithm, "evaluations")
+        console.print(_tabulate(answer, labels), "")
+    verdict = f"{'Maximum' if maximize else 'Minimum'} {answer.value:.10g} at"
+    if not answer.feasible:
+        verdict = f"No point met the constraints. The nearest breaks one by {answer.violation:.3g}:"
+    console.print(verdict, style="bold")
+    for label in labels:
+        console.print(f"  {label} = {answer.point[label]:.10g}")
+    if values := answer.assignment or answer.order:
+        print(" ", *values)
+    for solution in answer.solutions[1:]:
+        console.print(f"Then {solution.value:.10g} at", style="bold")
+        print(" ", *solution.assignment)
+    unit = "evaluations" if labels else "kicks" if answer.order else "flips offered"
+    searching.print_footer(answer, spoken(minima_pb2.MinimizeAlgorithm, answer.algorithm), unit)
 
 
 def _progress(update: minima_pb2.MinimizeResponse) -> str:
-    return f"{update.value:.10g} after {update.stats.iterations:,} evaluations"
+    best = f"{update.value:.10g}" if update.feasible else "nothing feasible"
+    return f"{best} after {update.stats.iterations:,} iterations"
 
 
 def _tabulate(answer: minima_pb2.MinimizeResponse, names: list[str]) -> Table:

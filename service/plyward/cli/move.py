@@ -1,13 +1,14 @@
 """`plyward move`."""
 
 import argparse
-from pathlib import Path
 
 from rich.table import Table
 from rich.text import Text
 
 from plyward.cli import searching
 from plyward.cli.searching import Commands, console, spoken
+from plyward.errors import InvalidRequestError
+from plyward.files.text import TextFile
 from plyward.requests import MoveOptions, PositionOptions
 from plyward.v1 import games_pb2
 
@@ -45,12 +46,9 @@ def add_commands(commands: Commands) -> None:
 
 def _read(path: str) -> str:
     try:
-        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as fault:
-        raise argparse.ArgumentTypeError(f"{path}: {fault.strerror}") from None
-    if not text.strip():
-        raise argparse.ArgumentTypeError(f"{path} is empty")
-    return text
+        return TextFile.read(path).text
+    except (OSError, InvalidRequestError) as fault:
+        raise argparse.ArgumentTypeError(str(fault)) from None
 
 
 def _run(options: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """What the search commands share: their options, the client, and progress."""
 
 import argparse
+import importlib.util
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -41,6 +42,30 @@ def add_connection_options(parser: argparse.ArgumentParser, default: str | None 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+
+
+def add_decimal_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--decimal", choices=".,", metavar="MARK", help="a CSV's, if it is in doubt"
+    )
+
+
+def add_plot_option(parser: argparse.ArgumentParser, subject: str) -> None:
+    parser.add_argument(
+        "--plot", type=_picture, metavar="FILE", help=f"{subject}, as PNG, SVG or PDF"
+    )
+
+
+def _picture(text: str) -> Path:
+    """Checked before the search, so that none is wasted."""
+    path = Path(text)
+    if path.suffix.lower() not in (".png", ".svg", ".pdf") or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is no .png, .svg or .pdf in a folder that exists"
+        )
+    if not importlib.util.find_spec("matplotlib"):
+        raise argparse.ArgumentTypeError("needs Matplotlib; install plyward[plot]")
+    return path
 
 
 def add_rule_option(parser: argparse.ArgumentParser) -> None:

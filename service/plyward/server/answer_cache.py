@@ -11,9 +11,15 @@ from plyward_workers.store import Store, bounded_cache
 NEAR_BYTES = 32 << 20
 LARGEST_ANSWER_BYTES = 1 << 20
 
+_LARGEST_RECALLED_BYTES = 1 << 20
+
 
 def request_key(request: SearchRequest) -> str:
-    return digest(request.DESCRIPTOR.name.encode(), request.SerializeToString())
+    return _key(request, request.SerializeToString())
+
+
+def _key(request: SearchRequest, body: bytes) -> str:
+    return digest(request.DESCRIPTOR.name.encode(), body)
 
 
 class AnswerCache:
@@ -21,8 +27,10 @@ class AnswerCache:
         self._store = store
         self._near = bounded_cache(NEAR_BYTES)
 
-    def recall(self, request_key: str) -> bytes | None:
-        return self._near.get(request_key)
+    def recall(self, request: SearchRequest) -> bytes | None:
+        """A large request is not hashed here, where it would hold up all others."""
+        body = request.SerializeToString()
+        return self._near.get(_key(request, body)) if len(body) <= _LARGEST_RECALLED_BYTES else None
 
     async def find(self, request_key: str, question: Question[Answer]) -> Answer | None:
         if not question.is_cacheable:

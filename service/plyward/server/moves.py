@@ -13,7 +13,7 @@ from plyward.server.question import (
     settings_identity,
 )
 from plyward.v1 import common_pb2, games_pb2
-from plyward_engine.errors import InputError
+from plyward_engine.errors import InputError, check_count
 from plyward_engine.games.game import Game
 from plyward_engine.games.position import Position, legal_moves, replay
 from plyward_engine.games.registry import find_game
@@ -26,6 +26,8 @@ from plyward_engine.sources import content_digest, digest
 from plyward_workers.execution import Outcome
 from plyward_workers.jobs.moves import AlphaBetaJob, MctsJob, MinimaxJob, MoveJob
 
+LARGEST_POSITION_BYTES = 1 << 20
+
 _OUTCOMES = {
     None: games_pb2.OUTCOME_UNSPECIFIED,
     1: games_pb2.OUTCOME_WIN,
@@ -36,6 +38,7 @@ _MONTE_CARLO = (games_pb2.GAME_ALGORITHM_UCT, games_pb2.GAME_ALGORITHM_MCTS)
 
 
 def read_position(position: games_pb2.Position, games: Sequence[str]) -> Position:
+    check_count("position", position.ByteSize(), LARGEST_POSITION_BYTES, " bytes")
     return replay(find_game(position.game, games), position.start, position.moves, position.rules)
 
 

@@ -22,8 +22,10 @@ from plyward_workers.store import Store
 
 PROGRESS_SECONDS = 0.1
 
-_INLINE_BYTES = 1024
+_INLINE_BYTES = 4096
 """Larger requests are validated on a thread, so that others are not kept waiting."""
+_READERS = 4
+"""Of those threads. Each may need a gigabyte."""
 _DEADLINE_MARGIN = 0.1
 """The best so far is fetched when this fraction of a deadline is left, within these bounds."""
 _SHORTEST_MARGIN_SECONDS, _LONGEST_MARGIN_SECONDS = 0.015, 0.1
@@ -44,6 +46,7 @@ class Road:
         self._games = games
         self._pool, self._store, self._metrics = pool, store, metrics
         self._cache = AnswerCache(store)
+        self._reading = asyncio.Semaphore(_READERS)
         self._flights: dict[object, _Flight[Any]] = {}
         self._closing: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
@@ -58,7 +61,7 @@ class Road:
 
     def recall(self, kind: type[Question[Answer]], request: SearchRequest) -> Answer | None:
         """The answer to a request that has been answered here before."""
-        stored = self._cache.recall(request_key(request))
+        stored = self._cache.recall(request)
         if stored is None:
             return None
         self._metrics.cache_hits.inc()
@@ -73,13 +76,11 @@ class Road:
     ) -> AsyncGenerator[Answer]:
         """Yields progress, and last the answer. Closing it early gives up the search."""
         deadline = math.inf if timeout is None else time.monotonic() + timeout
-        is_small = request.ByteSize() <= _INLINE_BYTES
-        question = (
-            kind(request, self._games)
-            if is_small
-            else await asyncio.to_thread(kind, request, self._games)
-        )
-        near_key = None if request.skip_cache else request_key(request)
+        if request.ByteSize() <= _INLINE_BYTES:
+            question, near_key = self._read(kind, request)
+        else:
+            async with self._reading:
+                question, near_key = await asyncio.to_thread(self._read, kind, request)
         if known := question.settled() or (near_key and await self._find(near_key, question)):
             yield known
             return
@@ -104,6 +105,13 @@ class Road:
                     yield flight.question.answer(outcome)
             answer = await self._conclude(flight, near_key, margin / 2)
         yield answer
+
+    def _read(
+        self, kind: type[Question[Answer]], request: SearchRequest
+    ) -> tuple[Question[Answer], str | None]:
+        """Also works out both keys, which takes long for a large request."""
+        question = kind(request, self._games)
+        return question, request_key(request) if not request.skip_cache and question.key else None
 
     async def _find(self, near_key: str, question: Question[Answer]) -> Answer | None:
         found = await self._cache.find(near_key, question)

@@ -16,10 +16,13 @@ from plyward.server.road import PROGRESS_SECONDS, Road
 from plyward.v1 import common_pb2, games_pb2, minima_pb2, search_pb2
 from plyward.wire import LARGEST_REQUEST_BYTES
 from plyward_engine.errors import InputError
+from plyward_engine.formulas import parser
 from plyward_engine.games.position import MOST_MOVES_PLAYED
 from plyward_engine.games.registry import find_game, game_names
-from plyward_engine.optimize import formula
-from plyward_engine.optimize.problem import MOST_VARIABLES
+from plyward_engine.optimize.binary import problem as quadratics
+from plyward_engine.optimize.continuous import problem as formulas
+from plyward_engine.optimize.continuous.plug_ins import objective_names
+from plyward_engine.optimize.tours import problem as tours
 from plyward_engine.search.forest import MOST_NODES
 from plyward_workers.cores import usable_cores
 from plyward_workers.jobs.budget import LONGEST_SECONDS, MOST_PARTS
@@ -32,11 +35,20 @@ _LIMITS = {
     "request_bytes": LARGEST_REQUEST_BYTES,
     "budget_seconds": LONGEST_SECONDS,
     "parallelism": MOST_PARTS,
+    "position_bytes": moves.LARGEST_POSITION_BYTES,
     "moves": MOST_MOVES_PLAYED,
     "tree_nodes": MOST_NODES,
-    "formula_characters": formula.LONGEST_FORMULA,
-    "formula_nesting": formula.DEEPEST_NESTING,
-    "variables": MOST_VARIABLES,
+    "formula_characters": parser.LONGEST_FORMULA,
+    "formula_nesting": parser.DEEPEST_NESTING,
+    "variables": formulas.MOST_VARIABLES,
+    "constraints": formulas.MOST_CONSTRAINTS,
+    "columns": formulas.MOST_COLUMNS,
+    "rows": formulas.MOST_ROWS,
+    "quadratic_variables": quadratics.MOST_VARIABLES,
+    "quadratic_entries": quadratics.MOST_ENTRIES,
+    "quadratic_solutions": quadratics.MOST_SOLUTIONS,
+    "tour_points": tours.MOST_POINTS,
+    "tour_matrix_cities": tours.MOST_TABLED,
     "restarts": MOST_RESTARTS,
 }
 
@@ -98,7 +110,8 @@ class Service:
             ],
             game_algorithms=games_pb2.GameAlgorithm.values()[1:],
             minimize_algorithms=minima_pb2.MinimizeAlgorithm.values()[1:],
-            functions=sorted(formula.FUNCTIONS),
+            functions=sorted([*parser.FUNCTIONS, *parser.REDUCTIONS]),
+            objectives=objective_names(),
             limits=_LIMITS,
             workers=len(self._pool.workers),
             cache=self._cache_state(),

@@ -20,6 +20,33 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Domain:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DomainEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Domain.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DOMAIN_UNSPECIFIED: _Domain.ValueType  # 0
+    """Refused: the same entries mean something else in each domain."""
+    DOMAIN_BINARY: _Domain.ValueType  # 1
+    """0 or 1."""
+    DOMAIN_SPIN: _Domain.ValueType  # 2
+    """-1 or 1."""
+    DOMAIN_CUT: _Domain.ValueType  # 3
+    """-1 or 1. Entries are edges, and the value is the weight of those whose ends differ."""
+
+class Domain(_Domain, metaclass=_DomainEnumTypeWrapper): ...
+
+DOMAIN_UNSPECIFIED: Domain.ValueType  # 0
+"""Refused: the same entries mean something else in each domain."""
+DOMAIN_BINARY: Domain.ValueType  # 1
+"""0 or 1."""
+DOMAIN_SPIN: Domain.ValueType  # 2
+"""-1 or 1."""
+DOMAIN_CUT: Domain.ValueType  # 3
+"""-1 or 1. Entries are edges, and the value is the weight of those whose ends differ."""
+Global___Domain: _TypeAlias = Domain  # noqa: Y015
+
 class _MinimizeAlgorithm:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -27,16 +54,32 @@ class _MinimizeAlgorithm:
 class _MinimizeAlgorithmEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MinimizeAlgorithm.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     MINIMIZE_ALGORITHM_UNSPECIFIED: _MinimizeAlgorithm.ValueType  # 0
-    """Hill climbing if hill_climbing is set, else annealing."""
+    """For a formula, the portfolio; but hill climbing if hill_climbing is set, and annealing if
+    annealing, restarts or trace is. For other objectives, annealing.
+    """
     MINIMIZE_ALGORITHM_HILL_CLIMBING: _MinimizeAlgorithm.ValueType  # 1
     MINIMIZE_ALGORITHM_ANNEALING: _MinimizeAlgorithm.ValueType  # 2
+    MINIMIZE_ALGORITHM_DIFFERENTIAL_EVOLUTION: _MinimizeAlgorithm.ValueType  # 3
+    MINIMIZE_ALGORITHM_CMA_ES: _MinimizeAlgorithm.ValueType  # 4
+    MINIMIZE_ALGORITHM_LOCAL: _MinimizeAlgorithm.ValueType  # 5
+    """The local polish alone, from the start and then from random points."""
+    MINIMIZE_ALGORITHM_PORTFOLIO: _MinimizeAlgorithm.ValueType  # 6
+    """The four above take turns."""
 
 class MinimizeAlgorithm(_MinimizeAlgorithm, metaclass=_MinimizeAlgorithmEnumTypeWrapper): ...
 
 MINIMIZE_ALGORITHM_UNSPECIFIED: MinimizeAlgorithm.ValueType  # 0
-"""Hill climbing if hill_climbing is set, else annealing."""
+"""For a formula, the portfolio; but hill climbing if hill_climbing is set, and annealing if
+annealing, restarts or trace is. For other objectives, annealing.
+"""
 MINIMIZE_ALGORITHM_HILL_CLIMBING: MinimizeAlgorithm.ValueType  # 1
 MINIMIZE_ALGORITHM_ANNEALING: MinimizeAlgorithm.ValueType  # 2
+MINIMIZE_ALGORITHM_DIFFERENTIAL_EVOLUTION: MinimizeAlgorithm.ValueType  # 3
+MINIMIZE_ALGORITHM_CMA_ES: MinimizeAlgorithm.ValueType  # 4
+MINIMIZE_ALGORITHM_LOCAL: MinimizeAlgorithm.ValueType  # 5
+"""The local polish alone, from the start and then from random points."""
+MINIMIZE_ALGORITHM_PORTFOLIO: MinimizeAlgorithm.ValueType  # 6
+"""The four above take turns."""
 Global___MinimizeAlgorithm: _TypeAlias = MinimizeAlgorithm  # noqa: Y015
 
 @_typing.final
@@ -47,11 +90,21 @@ class Variable(_message.Message):
     LOWER_FIELD_NUMBER: _builtins.int
     UPPER_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
+    INTEGER_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    STARTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     lower: _builtins.float
     upper: _builtins.float
     start: _builtins.float
     """Where the first run begins. Other runs begin at random."""
+    integer: _builtins.bool
+    size: _builtins.int
+    """Makes it a vector, with elements x[0], x[1] and so on."""
+    @_builtins.property
+    def starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """For a vector, in place of start: one for each element."""
+
     def __init__(
         self,
         *,
@@ -59,19 +112,26 @@ class Variable(_message.Message):
         lower: _builtins.float | None = ...,
         upper: _builtins.float | None = ...,
         start: _builtins.float | None = ...,
+        integer: _builtins.bool = ...,
+        size: _builtins.int | None = ...,
+        starts: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_start", b"_start", "_upper", b"_upper", "lower", b"lower", "start", b"start", "upper", b"upper"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_size", b"_size", "_start", b"_start", "_upper", b"_upper", "lower", b"lower", "size", b"size", "start", b"start", "upper", b"upper"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_start", b"_start", "_upper", b"_upper", "lower", b"lower", "name", b"name", "start", b"start", "upper", b"upper"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_size", b"_size", "_start", b"_start", "_upper", b"_upper", "integer", b"integer", "lower", b"lower", "name", b"name", "size", b"size", "start", b"start", "starts", b"starts", "upper", b"upper"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__lower: _TypeAlias = _typing.Literal["lower"]  # noqa: Y015
     _WhichOneofArgType__lower: _TypeAlias = _typing.Literal["_lower", b"_lower"]  # noqa: Y015
+    _WhichOneofReturnType__size: _TypeAlias = _typing.Literal["size"]  # noqa: Y015
+    _WhichOneofArgType__size: _TypeAlias = _typing.Literal["_size", b"_size"]  # noqa: Y015
     _WhichOneofReturnType__start: _TypeAlias = _typing.Literal["start"]  # noqa: Y015
     _WhichOneofArgType__start: _TypeAlias = _typing.Literal["_start", b"_start"]  # noqa: Y015
     _WhichOneofReturnType__upper: _TypeAlias = _typing.Literal["upper"]  # noqa: Y015
     _WhichOneofArgType__upper: _TypeAlias = _typing.Literal["_upper", b"_upper"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__lower) -> _WhichOneofReturnType__lower | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__size) -> _WhichOneofReturnType__size | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__start) -> _WhichOneofReturnType__start | None: ...
     @_typing.overload
@@ -80,28 +140,192 @@ class Variable(_message.Message):
 Global___Variable: _TypeAlias = Variable  # noqa: Y015
 
 @_typing.final
+class Column(_message.Message):
+    """A vector of data that a formula can name."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        values: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Column: _TypeAlias = Column  # noqa: Y015
+
+@_typing.final
 class Formula(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     EXPRESSION_FIELD_NUMBER: _builtins.int
     VARIABLES_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    REGISTERED_FIELD_NUMBER: _builtins.int
     expression: _builtins.str
-    """Such as "(x-3)^2 + sin(pi*y)"."""
+    """Such as "(x-3)^2 + sin(pi*y)", "sum((y - a*t)^2)", or for that "y ~ a*t"."""
+    registered: _builtins.str
+    """In place of expression: the name of an objective that the operator has installed."""
     @_builtins.property
     def variables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Variable]: ...
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Such as "a + b <= 12" or "sum(x) == 1"."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[Global___Column]: ...
     def __init__(
         self,
         *,
         expression: _builtins.str = ...,
         variables: _abc.Iterable[Global___Variable] | None = ...,
+        constraints: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[Global___Column] | None = ...,
+        registered: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expression", b"expression", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints", "expression", b"expression", "registered", b"registered", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Formula: _TypeAlias = Formula  # noqa: Y015
+
+@_typing.final
+class Quadratic(_message.Message):
+    """The sum of values[k] * s[rows[k]] * s[columns[k]]. An entry on the diagonal is a linear term."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOMAIN_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    MATRIX_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    SOLUTIONS_FIELD_NUMBER: _builtins.int
+    domain: Global___Domain.ValueType
+    size: _builtins.int
+    """How many variables there are, if more than the entries show."""
+    solutions: _builtins.int
+    """How many of the best distinct assignments to return. Unset, it is one."""
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def matrix(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """In place of those three: a whole square matrix, row by row."""
+
+    @_builtins.property
+    def start(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """An assignment to begin from. The answer is never worse."""
+
+    def __init__(
+        self,
+        *,
+        domain: Global___Domain.ValueType = ...,
+        rows: _abc.Iterable[_builtins.int] | None = ...,
+        columns: _abc.Iterable[_builtins.int] | None = ...,
+        values: _abc.Iterable[_builtins.float] | None = ...,
+        matrix: _abc.Iterable[_builtins.float] | None = ...,
+        size: _builtins.int | None = ...,
+        start: _abc.Iterable[_builtins.int] | None = ...,
+        solutions: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "_solutions", b"_solutions", "size", b"size", "solutions", b"solutions"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "_solutions", b"_solutions", "columns", b"columns", "domain", b"domain", "matrix", b"matrix", "rows", b"rows", "size", b"size", "solutions", b"solutions", "start", b"start", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__size: _TypeAlias = _typing.Literal["size"]  # noqa: Y015
+    _WhichOneofArgType__size: _TypeAlias = _typing.Literal["_size", b"_size"]  # noqa: Y015
+    _WhichOneofReturnType__solutions: _TypeAlias = _typing.Literal["solutions"]  # noqa: Y015
+    _WhichOneofArgType__solutions: _TypeAlias = _typing.Literal["_solutions", b"_solutions"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__size) -> _WhichOneofReturnType__size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__solutions) -> _WhichOneofReturnType__solutions | None: ...
+
+Global___Quadratic: _TypeAlias = Quadratic  # noqa: Y015
+
+@_typing.final
+class Point(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    Z_FIELD_NUMBER: _builtins.int
+    x: _builtins.float
+    y: _builtins.float
+    z: _builtins.float
+    def __init__(
+        self,
+        *,
+        x: _builtins.float = ...,
+        y: _builtins.float = ...,
+        z: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["x", b"x", "y", b"y", "z", b"z"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Point: _TypeAlias = Point  # noqa: Y015
+
+@_typing.final
+class Tour(_message.Message):
+    """Give one of tsplib, points and matrix."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TSPLIB_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    MATRIX_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    tsplib: _builtins.str
+    """The text of a TSPLIB file, of type TSP or ATSP."""
+    @_builtins.property
+    def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Point]:
+        """Distances are Euclidean, and are not rounded."""
+
+    @_builtins.property
+    def matrix(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Row by row. Row i has the distances from city i."""
+
+    @_builtins.property
+    def start(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """An order to begin from. The answer is never worse."""
+
+    def __init__(
+        self,
+        *,
+        tsplib: _builtins.str = ...,
+        points: _abc.Iterable[Global___Point] | None = ...,
+        matrix: _abc.Iterable[_builtins.float] | None = ...,
+        start: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matrix", b"matrix", "points", b"points", "start", b"start", "tsplib", b"tsplib"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tour: _TypeAlias = Tour  # noqa: Y015
 
 @_typing.final
 class HillClimbingOptions(_message.Message):
@@ -150,7 +374,7 @@ class AnnealingOptions(_message.Message):
     cooling_rate: _builtins.float
     """The temperature is multiplied by this after each step."""
     step: _builtins.float
-    """Each step moves every variable by a uniform amount of at most this."""
+    """For a formula: each step moves every variable by a uniform amount of at most this."""
     max_steps: _builtins.int
     min_temperature: _builtins.float
     """A run ends when the temperature falls below this."""
@@ -195,6 +419,8 @@ class MinimizeRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     FORMULA_FIELD_NUMBER: _builtins.int
+    QUADRATIC_FIELD_NUMBER: _builtins.int
+    TOUR_FIELD_NUMBER: _builtins.int
     ALGORITHM_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
@@ -217,13 +443,17 @@ class MinimizeRequest(_message.Message):
     target: _builtins.float
     """Stop once the value is this good."""
     restarts: _builtins.int
-    """How many runs to make. Unset, it is one, except that self-tuned annealing restarts until
-    the budget ends or it stops gaining.
+    """How many runs to make. Unset, a self-tuned search restarts until the budget ends or it
+    stops gaining; hill climbing, and annealing with options, make one.
     """
     trace: _builtins.bool
-    """Record the steps of the first run."""
+    """For a formula: record the steps of the first run of annealing or hill climbing."""
     @_builtins.property
     def formula(self) -> Global___Formula: ...
+    @_builtins.property
+    def quadratic(self) -> Global___Quadratic: ...
+    @_builtins.property
+    def tour(self) -> Global___Tour: ...
     @_builtins.property
     def budget(self) -> _common_pb2.Budget: ...
     @_builtins.property
@@ -234,6 +464,8 @@ class MinimizeRequest(_message.Message):
         self,
         *,
         formula: Global___Formula | None = ...,
+        quadratic: Global___Quadratic | None = ...,
+        tour: Global___Tour | None = ...,
         algorithm: Global___MinimizeAlgorithm.ValueType = ...,
         budget: _common_pb2.Budget | None = ...,
         seed: _builtins.int | None = ...,
@@ -246,9 +478,9 @@ class MinimizeRequest(_message.Message):
         annealing: Global___AnnealingOptions | None = ...,
         trace: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_restarts", b"_restarts", "_seed", b"_seed", "_target", b"_target", "annealing", b"annealing", "budget", b"budget", "formula", b"formula", "hill_climbing", b"hill_climbing", "objective", b"objective", "parallelism", b"parallelism", "restarts", b"restarts", "seed", b"seed", "target", b"target"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_restarts", b"_restarts", "_seed", b"_seed", "_target", b"_target", "annealing", b"annealing", "budget", b"budget", "formula", b"formula", "hill_climbing", b"hill_climbing", "objective", b"objective", "parallelism", b"parallelism", "quadratic", b"quadratic", "restarts", b"restarts", "seed", b"seed", "target", b"target", "tour", b"tour"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_restarts", b"_restarts", "_seed", b"_seed", "_target", b"_target", "algorithm", b"algorithm", "annealing", b"annealing", "budget", b"budget", "formula", b"formula", "hill_climbing", b"hill_climbing", "maximize", b"maximize", "objective", b"objective", "parallelism", b"parallelism", "restarts", b"restarts", "seed", b"seed", "skip_cache", b"skip_cache", "target", b"target", "trace", b"trace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_restarts", b"_restarts", "_seed", b"_seed", "_target", b"_target", "algorithm", b"algorithm", "annealing", b"annealing", "budget", b"budget", "formula", b"formula", "hill_climbing", b"hill_climbing", "maximize", b"maximize", "objective", b"objective", "parallelism", b"parallelism", "quadratic", b"quadratic", "restarts", b"restarts", "seed", b"seed", "skip_cache", b"skip_cache", "target", b"target", "tour", b"tour", "trace", b"trace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__parallelism: _TypeAlias = _typing.Literal["parallelism"]  # noqa: Y015
     _WhichOneofArgType__parallelism: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism"]  # noqa: Y015
@@ -258,7 +490,7 @@ class MinimizeRequest(_message.Message):
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__target: _TypeAlias = _typing.Literal["target"]  # noqa: Y015
     _WhichOneofArgType__target: _TypeAlias = _typing.Literal["_target", b"_target"]  # noqa: Y015
-    _WhichOneofReturnType_objective: _TypeAlias = _typing.Literal["formula"]  # noqa: Y015
+    _WhichOneofReturnType_objective: _TypeAlias = _typing.Literal["formula", "quadratic", "tour"]  # noqa: Y015
     _WhichOneofArgType_objective: _TypeAlias = _typing.Literal["objective", b"objective"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__parallelism) -> _WhichOneofReturnType__parallelism | None: ...
@@ -374,6 +606,53 @@ class Run(_message.Message):
 Global___Run: _TypeAlias = Run  # noqa: Y015
 
 @_typing.final
+class Solution(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    value: _builtins.float
+    @_builtins.property
+    def assignment(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        value: _builtins.float = ...,
+        assignment: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment", b"assignment", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Solution: _TypeAlias = Solution  # noqa: Y015
+
+@_typing.final
+class Improvement(_message.Message):
+    """The best value after so many iterations of one part."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITERATIONS_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    iterations: _builtins.int
+    value: _builtins.float
+    def __init__(
+        self,
+        *,
+        iterations: _builtins.int = ...,
+        value: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["iterations", b"iterations", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Improvement: _TypeAlias = Improvement  # noqa: Y015
+
+@_typing.final
 class MinimizeResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -406,16 +685,24 @@ class MinimizeResponse(_message.Message):
     ALGORITHM_FIELD_NUMBER: _builtins.int
     RUNS_FIELD_NUMBER: _builtins.int
     TRACE_FIELD_NUMBER: _builtins.int
+    VIOLATION_FIELD_NUMBER: _builtins.int
+    ASSIGNMENT_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    SOLUTIONS_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     value: _builtins.float
-    """The formula's value at the point."""
+    """Worked out from the point, assignment or order that is returned."""
     feasible: _builtins.bool
+    """If false, no point met the constraints, and this one came nearest."""
     stop_reason: _common_pb2.StopReason.ValueType
     seed: _builtins.int
     algorithm: Global___MinimizeAlgorithm.ValueType
     """The one that was used."""
+    violation: _builtins.float
+    """By how much the worst constraint is broken."""
     @_builtins.property
     def point(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """The best point seen."""
+        """For a formula."""
 
     @_builtins.property
     def stats(self) -> _common_pb2.Stats: ...
@@ -426,6 +713,22 @@ class MinimizeResponse(_message.Message):
     @_builtins.property
     def trace(self) -> _containers.RepeatedCompositeFieldContainer[Global___TraceRow]:
         """Thinned evenly if it would pass 10,000 rows or 100,000 numbers."""
+
+    @_builtins.property
+    def assignment(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For a quadratic. Progress leaves out one of more than 10,000 values."""
+
+    @_builtins.property
+    def order(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For a tour: the cities, counted from 0 and beginning with 0. Progress leaves it out likewise."""
+
+    @_builtins.property
+    def solutions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Solution]:
+        """If more than one was asked for, best first."""
+
+    @_builtins.property
+    def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___Improvement]:
+        """Of the part that found the answer."""
 
     def __init__(
         self,
@@ -439,10 +742,15 @@ class MinimizeResponse(_message.Message):
         algorithm: Global___MinimizeAlgorithm.ValueType = ...,
         runs: _abc.Iterable[Global___Run] | None = ...,
         trace: _abc.Iterable[Global___TraceRow] | None = ...,
+        violation: _builtins.float = ...,
+        assignment: _abc.Iterable[_builtins.int] | None = ...,
+        order: _abc.Iterable[_builtins.int] | None = ...,
+        solutions: _abc.Iterable[Global___Solution] | None = ...,
+        history: _abc.Iterable[Global___Improvement] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["stats", b"stats"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["algorithm", b"algorithm", "feasible", b"feasible", "point", b"point", "runs", b"runs", "seed", b"seed", "stats", b"stats", "stop_reason", b"stop_reason", "trace", b"trace", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["algorithm", b"algorithm", "assignment", b"assignment", "feasible", b"feasible", "history", b"history", "order", b"order", "point", b"point", "runs", b"runs", "seed", b"seed", "solutions", b"solutions", "stats", b"stats", "stop_reason", b"stop_reason", "trace", b"trace", "value", b"value", "violation", b"violation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -68,6 +68,7 @@ class GetCapabilitiesResponse(_message.Message):
     LIMITS_FIELD_NUMBER: _builtins.int
     WORKERS_FIELD_NUMBER: _builtins.int
     CACHE_FIELD_NUMBER: _builtins.int
+    OBJECTIVES_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     workers: _builtins.int
     cache: _common_pb2.CacheState.ValueType
@@ -85,6 +86,10 @@ class GetCapabilitiesResponse(_message.Message):
     def limits(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """The most that a request may ask for, by name."""
 
+    @_builtins.property
+    def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that the operator has installed."""
+
     def __init__(
         self,
         *,
@@ -96,10 +101,11 @@ class GetCapabilitiesResponse(_message.Message):
         limits: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         workers: _builtins.int = ...,
         cache: _common_pb2.CacheState.ValueType = ...,
+        objectives: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cache", b"cache", "functions", b"functions", "game_algorithms", b"game_algorithms", "games", b"games", "limits", b"limits", "minimize_algorithms", b"minimize_algorithms", "version", b"version", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cache", b"cache", "functions", b"functions", "game_algorithms", b"game_algorithms", "games", b"games", "limits", b"limits", "minimize_algorithms", b"minimize_algorithms", "objectives", b"objectives", "version", b"version", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

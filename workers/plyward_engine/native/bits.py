@@ -51,6 +51,10 @@ def _float_from_bits(builder: Any, bits: Any) -> Any:
     return builder.bitcast(bits, ir.DoubleType())
 
 
+def _bits_of_float(builder: Any, value: Any) -> Any:
+    return builder.bitcast(value, ir.IntType(64))
+
+
 def _prefetch(builder: Any, address: Any) -> None:
     flag = cgutils.int32_t
     shape = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
@@ -66,6 +70,7 @@ without_lowest: Callable[[int], int] = _instruction(types.int64, types.int64, _w
 through_lowest: Callable[[int], int] = _instruction(types.int64, types.int64, _through_lowest)
 """Ones up to and including the lowest one; all ones for 0."""
 float_from_bits: Callable[[int], float] = _instruction(types.float64, types.int64, _float_from_bits)
+bits_of_float: Callable[[float], int] = _instruction(types.int64, types.float64, _bits_of_float)
 prefetch: Callable[[Struct], None] = _instruction(types.none, None, _prefetch)
 
 
@@ -90,3 +95,14 @@ def _multiply_add(_: Any, factor: Any, other: Any, addend: Any) -> Any:
 
 multiply_add: Callable[[float, float, float], float] = intrinsic(_multiply_add)
 """`a * b + c`, fused into one instruction where the processor has it."""
+
+
+def _add_in_any_order(_: Any, total: Any, term: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fadd(*values, flags=["reassoc"])
+
+    return types.float64(types.float64, types.float64), generate
+
+
+add_in_any_order: Callable[[float, float], float] = intrinsic(_add_in_any_order)
+"""`+`, for a running total whose loop may then be vectorised."""

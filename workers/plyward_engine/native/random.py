@@ -1,8 +1,11 @@
 """Random numbers for kernels. Streams are SplitMix64 (Steele, Lea and Flood, 2014)."""
 
+import math
+
 import numpy as np
 
 from plyward_engine.native import I64, Struct, kernel
+from plyward_engine.native.elementary import logarithm, sine
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
@@ -29,6 +32,19 @@ def draw(stream: int, position: int) -> int:
 def fraction(bits: int) -> float:
     """Random bits as a number in [0, 1)."""
     return (bits & (2**53 - 1)) * 2.0**-53
+
+
+@kernel
+def exponential_deviate(bits: int) -> float:
+    """Random bits as a number that exceeds x with probability exp(-x)."""
+    return -logarithm(1 - fraction(bits))
+
+
+@kernel
+def normal_deviate(bits: int) -> float:
+    """Box and Muller (1958), with 32 of the bits for the radius and 32 for the angle."""
+    radius = math.sqrt(-2 * logarithm(((bits & 0xFFFFFFFF) + 0.5) * 2.0**-32))
+    return radius * sine((bits >> 32) * (math.pi * 2.0**-31), 0.0)
 
 
 class Random(Struct):

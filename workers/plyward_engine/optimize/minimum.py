@@ -1,6 +1,9 @@
-"""What a minimisation reports. Values are the formula's own, also when maximising."""
+"""What a minimisation reports. Values are the objective's own, also when maximising."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
 
 Point = tuple[float, ...]
 
@@ -26,13 +29,42 @@ class Run:
     steps: int
 
 
-@dataclass(frozen=True)
-class Minimum:
-    point: Point
+@dataclass(frozen=True, eq=False)
+class Solution:
     value: float
     """Infinite if no point had a value."""
+    parts: NDArray[Any]
+    """A point, an assignment or an order."""
+    violation: float = 0.0
+    """By how much the worst constraint is broken."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Solution) and self.identity == other.identity
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
+    @property
+    def identity(self) -> bytes:
+        return self.parts.tobytes()
+
+
+@dataclass(frozen=True)
+class Minimum:
+    solutions: tuple[Solution, ...]
+    """Best first."""
+    history: tuple[tuple[int, float], ...] = ()
+    """The best value after so many iterations."""
     runs: tuple[Run, ...] = ()
     trace: tuple[TraceRow, ...] = ()
+
+    @property
+    def value(self) -> float:
+        return self.solutions[0].value
+
+    @property
+    def point(self) -> Point:
+        return tuple(self.solutions[0].parts.tolist())
 
 
 class Trace:

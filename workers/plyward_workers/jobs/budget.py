@@ -11,7 +11,6 @@ LONGEST_SECONDS = 3600
 """Also ends searches whose budget has no time."""
 MOST_PARTS = 256
 
-_USUAL_ITERATIONS_A_SECOND = 4e6
 _USUAL_BRANCHING = 3
 
 
@@ -37,9 +36,8 @@ class Budget:
         by_depth = 100 * _USUAL_BRANCHING ** min(self.depth, 100) if self.depth else math.inf
         return min(self.iteration_limit, by_depth)
 
-    @property
-    def expected_seconds(self) -> float:
-        by_work = self.expected_iterations / _USUAL_ITERATIONS_A_SECOND
+    def expected_seconds(self, iterations_a_second: float) -> float:
+        by_work = self.expected_iterations / iterations_a_second
         return min(self.seconds or LONGEST_SECONDS, by_work)
 
     def refuse_depth_alone(self, algorithm: str) -> None:

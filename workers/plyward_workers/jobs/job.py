@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from plyward_engine.native.random import draw
 from plyward_engine.resumable import Report, Search
-from plyward_workers.jobs.budget import MOST_PARTS, Settings
+from plyward_workers.jobs.budget import LONGEST_SECONDS, MOST_PARTS, Settings
 from plyward_workers.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -24,6 +24,8 @@ class Part:
     index: int
     count: int
     """How many parts the job's iterations and restarts are divided among."""
+    seconds: float = LONGEST_SECONDS
+    """What is left of the job's time when the part starts."""
 
     def share(self, total: int) -> range:
         return range(total * self.index // self.count, total * (self.index + 1) // self.count)
@@ -32,6 +34,9 @@ class Part:
 @dataclass(frozen=True)
 class Job(ABC, Generic[Report, Result]):
     """A validated request. It is pickled to each worker that runs a part of it."""
+
+    ITERATIONS_A_SECOND: ClassVar[float] = 4e6
+    """Roughly, for the queue's sake."""
 
     settings: Settings
 
@@ -59,7 +64,7 @@ class Job(ABC, Generic[Report, Result]):
 
     @property
     def expected_seconds(self) -> float:
-        return self.settings.budget.expected_seconds
+        return self.settings.budget.expected_seconds(self.ITERATIONS_A_SECOND)
 
     def split(self, idle_workers: int) -> list[Part]:
         """The parts to begin with. An open-ended job may take on helpers later."""

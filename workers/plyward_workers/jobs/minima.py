@@ -2,33 +2,39 @@
 
 import contextlib
 import dataclasses
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from plyward_engine.errors import InputError
-from plyward_engine.optimize.annealing import Annealing
-from plyward_engine.optimize.hill_climbing import HillClimbing
-from plyward_engine.optimize.minimizer import Minimizer, Restarts, is_self_tuned
-from plyward_engine.optimize.minimum import Minimum
+from plyward_engine.optimize.binary.problem import QuadraticProblem
+from plyward_engine.optimize.binary.search import QuadraticSearch
+from plyward_engine.optimize.continuous.hill_climbing import HillClimbing
+from plyward_engine.optimize.continuous.methods import Method
+from plyward_engine.optimize.continuous.minimizer import Minimizer, Stepwise, is_self_tuned
+from plyward_engine.optimize.continuous.problem import FormulaProblem
+from plyward_engine.optimize.minimum import Minimum, Solution
 from plyward_engine.optimize.problem import Problem
+from plyward_engine.optimize.restarts import Plan
+from plyward_engine.optimize.schedule import Annealing
+from plyward_engine.optimize.tours.problem import TourProblem
+from plyward_engine.optimize.tours.search import TourSearch
 from plyward_engine.resumable import Search
 from plyward_workers.jobs.job import Job, Part
 from plyward_workers.workspace import Workspace
 
 MOST_RESTARTS = 1_000_000
 
-_RUN_NUMBERS_APART = 2**48
-"""Open-ended parts number their runs from multiples of this."""
-_PATIENCE_FOR_EACH_SECOND = 2_000_000
-"""Evaluations with no gain after which a search gives up the rest of its time."""
+P = TypeVar("P", bound=Problem)
+M = TypeVar("M", bound=Method | Stepwise)
 
 
 @dataclass(frozen=True)
-class FormulaJob(Job[Minimum, Minimum]):
-    problem: Problem
-    method: Annealing | HillClimbing
+class MinimumJob(Job[Minimum, Minimum], Generic[P, M]):
+    problem: P
+    method: M
     restarts: int | None = None
-    trace: bool = False
 
     def __post_init__(self) -> None:
         self.settings.budget.refuse_depth_alone("minimisation")
@@ -37,12 +43,7 @@ class FormulaJob(Job[Minimum, Minimum]):
 
     @property
     def kernels(self) -> str:
-        return "formula"
-
-    @property
-    def _run_count(self) -> int | None:
-        restarts_itself = isinstance(self.method, Annealing) and is_self_tuned(self.method)
-        return self.restarts or (None if restarts_itself else 1)
+        return type(self).__name__.removesuffix("Job").lower()
 
     @property
     def most_parts(self) -> int:
@@ -54,17 +55,68 @@ class FormulaJob(Job[Minimum, Minimum]):
 
     @contextlib.contextmanager
     def start(self, part: Part, workspace: Workspace) -> Iterator[Search[Minimum]]:
-        budget = self.settings.budget
-        if self._run_count:
-            numbers = part.share(self._run_count)
-            restarts = Restarts(numbers.start, len(numbers))
-        else:
-            patience = budget.iterations or int(_PATIENCE_FOR_EACH_SECOND * (budget.seconds or 1))
-            restarts = Restarts(part.index * _RUN_NUMBERS_APART, None, patience)
-        seed, limit = self._stream(0), self._iteration_limit(part)
-        yield Minimizer(self.problem, self.method, restarts, seed, limit, trace=self.trace)
+        seconds = self.settings.budget.seconds and max(part.seconds, 1e-6)
+        runs = part.share(self._run_count) if self._run_count else None
+        yield self._search(
+            Plan(self._stream(0), self._iteration_limit(part), seconds, runs, part.index)
+        )
 
     def merge(self, reports: Sequence[Minimum]) -> Minimum:
-        best = (max if self.problem.maximize else min)(reports, key=lambda report: report.value)
-        runs = tuple(run for report in reports for run in report.runs)
-        return dataclasses.replace(best, runs=runs, trace=reports[0].trace)
+        def rank(solution: Solution) -> tuple[float, float]:
+            return solution.violation, self.problem.sign * solution.value
+
+        distinct = dict.fromkeys(solution for report in reports for solution in report.solutions)
+        return dataclasses.replace(
+            min(reports, key=lambda report: rank(report.solutions[0])),
+            solutions=tuple(sorted(distinct, key=rank)[: self._solution_count]),
+            runs=tuple(run for report in reports for run in report.runs),
+            trace=reports[0].trace,
+        )
+
+    @abstractmethod
+    def _search(self, plan: Plan) -> Search[Minimum]: ...
+
+    @property
+    def _solution_count(self) -> int:
+        return 1
+
+    @property
+    def _run_count(self) -> int | None:
+        method: Method | Stepwise = self.method
+        is_single = isinstance(method, HillClimbing) or (
+            isinstance(method, Annealing) and not is_self_tuned(method)
+        )
+        return self.restarts or (1 if is_single else None)
+
+
+@dataclass(frozen=True)
+class FormulaJob(MinimumJob[FormulaProblem, Method | Stepwise]):
+    trace: bool = False
+
+    @property
+    def expected_seconds(self) -> float:
+        rate = min(self.ITERATIONS_A_SECOND, 1e9 / self.problem.nanoseconds)
+        return self.settings.budget.expected_seconds(rate)
+
+    def _search(self, plan: Plan) -> Search[Minimum]:
+        return Minimizer(self.problem, self.method, plan, trace=self.trace)
+
+
+@dataclass(frozen=True)
+class QuadraticJob(MinimumJob[QuadraticProblem, Annealing]):
+    ITERATIONS_A_SECOND = 3e8
+
+    def _search(self, plan: Plan) -> Search[Minimum]:
+        return QuadraticSearch(self.problem, self.method, plan)
+
+    @property
+    def _solution_count(self) -> int:
+        return self.problem.solutions
+
+
+@dataclass(frozen=True)
+class TourJob(MinimumJob[TourProblem, Annealing]):
+    ITERATIONS_A_SECOND = 1e5
+
+    def _search(self, plan: Plan) -> Search[Minimum]:
+        return TourSearch(self.problem, self.method, plan)

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from plyward_engine.errors import check_positive
+from plyward_engine.formulas.interpreter import LANES
 from plyward_engine.native import F64, I64, Struct, kernel
-from plyward_engine.optimize.interpreter import LANES
-from plyward_engine.optimize.objective import Lanes, Objective
-from plyward_engine.optimize.runs import Counts, Runs
+from plyward_engine.optimize.continuous.objective import Lanes, Objective
+from plyward_engine.optimize.continuous.runs import Counts, Runs
 from plyward_engine.resumable import UNLIMITED
 
 # Tuned steps are fractions of each variable's range, halved whenever no neighbour is better.
@@ -28,6 +30,7 @@ class HillClimbing:
 
 
 class Climber(Struct):
+    runs: Runs
     fractions: Lanes  # 0 once a run has stopped
     homes: Lanes
     lowest: Lanes  # of the neighbours seen in this step
@@ -35,43 +38,43 @@ class Climber(Struct):
     direction: I64  # the next to look in
     step: F64  # 0 for tuned steps
     max_steps: I64
+    climbing: I64
 
     @staticmethod
-    def of(given: HillClimbing, variables: int) -> "Climber":
-        usual_steps = UNLIMITED if given.step else _USUAL_STEPS * variables
-        climber = Climber(step=given.step or 0, max_steps=given.max_steps or usual_steps)
+    def of(given: HillClimbing, runs: Runs) -> "Climber":
+        usual_steps = UNLIMITED if given.step else _USUAL_STEPS * len(runs.first_point.array)
+        steps = given.max_steps or usual_steps
+        climber = Climber(runs, step=given.step or 0, max_steps=steps, climbing=runs.count)
         for lane in range(LANES):
             climber.fractions[lane] = _FIRST_FRACTION
         return climber
 
     @kernel
-    def advance(self, objective: Objective, runs: Runs, pause_at: int) -> bool:
-        """Climb until `pause_at` evaluations. Returns whether every run has stopped."""
-        while objective.goes_on(pause_at):
-            self._look(objective, runs)
-            self.direction += 1
-            if self.direction == 2 * len(objective.axes):
-                self.direction = 0
-                if not self._move(objective, runs):
-                    return True
-        return False
+    def ask(self, objective: Objective) -> int:
+        if not self.runs.have_begun:
+            return self.runs.place(objective)
+        for lane in range(self.runs.count):
+            self.homes[lane] = objective.row(self.direction // 2)[lane]
+            self._shift(objective, lane, self.direction)
+        return self.runs.count if self.climbing else 0
 
     @kernel
-    def _look(self, objective: Objective, runs: Runs) -> None:
-        row = objective.row(self.direction // 2)
-        for lane in range(runs.count):
-            self.homes[lane] = row[lane]
-            self._shift(objective, lane, self.direction)
-        objective.evaluate(runs.count)
-        for lane in range(runs.count):
-            row[lane] = self.homes[lane]
+    def tell(self, objective: Objective) -> None:
+        if not self.runs.have_begun:
+            self.runs.begin(objective)
+            return
+        for lane in range(self.runs.count):
+            objective.row(self.direction // 2)[lane] = self.homes[lane]
             if self.direction == 0 or objective.values[lane] < self.lowest[lane]:
                 self.lowest[lane], self.directions[lane] = objective.values[lane], self.direction
+        self.direction = (self.direction + 1) % (2 * len(objective.axes))
+        if not self.direction:
+            self._move(objective)
 
     @kernel
-    def _move(self, objective: Objective, runs: Runs) -> int:
-        """Take each run to its best neighbour. Returns how many are still climbing."""
-        climbing = 0
+    def _move(self, objective: Objective) -> None:
+        """Take each run to its best neighbour."""
+        runs, self.climbing = self.runs, 0
         for lane in range(runs.count):
             if not self.fractions[lane]:
                 continue
@@ -83,13 +86,13 @@ class Climber(Struct):
                 self.fractions[lane] *= 0.0 if self.step else 0.5
             if self.fractions[lane] < _LAST_FRACTION or runs.steps[lane] == self.max_steps:
                 self.fractions[lane] = 0.0
-            climbing += self.fractions[lane] > 0
+            self.climbing += self.fractions[lane] > 0
         runs.keep_bests(objective)
-        return climbing
 
     @kernel
     def _shift(self, objective: Objective, lane: int, direction: int) -> None:
         if self.fractions[lane]:
             axis, row = objective.axes[direction // 2], objective.row(direction // 2)
             step = self.step or axis.width * self.fractions[lane]
+            step = np.ceil(step) if axis.is_integer else step
             row[lane] = axis.clamp(row[lane] - step if direction % 2 else row[lane] + step)

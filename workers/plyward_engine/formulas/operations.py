@@ -1,58 +1,26 @@
-"""Runs a formula's program on up to 32 points at once.
-
-Each register is a row with a lane for each point, so every instruction is one vectorised loop
-and the cost of interpreting it is shared by all the lanes.
-"""
+"""One operation of a formula, on rows of numbers."""
 
 import math
 
 import numpy as np
 
-from plyward_engine.native import F64, I32, I64, Span, Struct, kernel
-from plyward_engine.optimize.elementary import LARGEST_ANGLE, LARGEST_EXPONENT, exponential, sine
-from plyward_engine.optimize.program import Operation, Program
-
-LANES = 32
+from plyward_engine.formulas.terms import Operation
+from plyward_engine.native import F64, Span, kernel, subroutine
+from plyward_engine.native.elementary import (
+    LARGEST_ANGLE,
+    LARGEST_EXPONENT,
+    LARGEST_LOGGED,
+    SMALLEST_LOGGED,
+    exponential,
+    logarithm,
+    sine,
+)
 
 Row = Span[F64]
 
 
-class Instruction(Struct):
-    operation: I32
-    target: I32
-    left: I32
-    right: I32
-
-
-class Interpreter(Struct):
-    instructions: Span[Instruction]
-    registers: Span[F64]  # [register, lane]
-    result: I64
-
-    @staticmethod
-    def load(program: Program) -> "Interpreter":
-        registers = Span.zeros(F64, program.register_count * LANES)
-        constants = registers.array.reshape(-1, LANES)[program.variable_count :]
-        constants[: len(program.constants)] = np.array(program.constants)[:, None]
-        instructions = Span.over(Instruction, program.instructions.view("V16"))
-        return Interpreter(instructions, registers, program.result)
-
-    @kernel
-    def row(self, register: int) -> Row:
-        """Variables are the first registers."""
-        return self.registers[register * LANES :]
-
-    @kernel
-    def run(self, lanes: int) -> None:
-        instructions = self.instructions
-        for index in range(len(instructions)):
-            step = instructions[index]
-            out, left, right = self.row(step.target), self.row(step.left), self.row(step.right)
-            _execute(step.operation, out, left, right, lanes)
-
-
 @kernel
-def _execute(operation: int, out: Row, left: Row, right: Row, lanes: int) -> None:
+def execute(operation: int, out: Row, left: Row, right: Row, lanes: int) -> None:
     if operation == Operation.ADD:
         for lane in range(lanes):
             out[lane] = left[lane] + right[lane]
@@ -75,35 +43,36 @@ def _execute(operation: int, out: Row, left: Row, right: Row, lanes: int) -> Non
         half_turns = 0.5 if operation == Operation.COS else 0.0
         for lane in range(lanes):
             out[lane] = sine(left[lane], half_turns)
-        _redo_beyond(LARGEST_ANGLE, operation, out, left, lanes)
+        _redo_outside(-LARGEST_ANGLE, LARGEST_ANGLE, operation, out, left, lanes)
     elif operation == Operation.EXP:
         for lane in range(lanes):
             out[lane] = exponential(left[lane])
-        _redo_beyond(LARGEST_EXPONENT, operation, out, left, lanes)
+        _redo_outside(-LARGEST_EXPONENT, LARGEST_EXPONENT, operation, out, left, lanes)
+    elif operation == Operation.LOG:
+        for lane in range(lanes):
+            out[lane] = logarithm(left[lane])
+        _redo_outside(SMALLEST_LOGGED, LARGEST_LOGGED, operation, out, left, lanes)
     else:
         for lane in range(lanes):
-            out[lane] = _by_library(operation, left[lane], right[lane])
+            out[lane] = by_library(operation, left[lane], right[lane])
 
 
 @kernel
-def _redo_beyond(limit: float, operation: int, out: Row, arguments: Row, lanes: int) -> None:
+def _redo_outside(
+    least: float, most: float, operation: int, out: Row, arguments: Row, lanes: int
+) -> None:
     """Mend the rare lanes whose argument is outside the range of the quick function."""
     within = 0
     for lane in range(lanes):
-        within += abs(arguments[lane]) <= limit
+        within += (least <= arguments[lane]) & (arguments[lane] <= most)
     if within < lanes:
         for lane in range(lanes):
-            argument = arguments[lane]
-            if abs(argument) <= limit:
-                continue
-            if operation == Operation.EXP:
-                out[lane] = math.exp(argument)
-            else:
-                out[lane] = math.sin(argument) if operation == Operation.SIN else math.cos(argument)
+            if not least <= arguments[lane] <= most:
+                out[lane] = by_library(operation, arguments[lane], 0.0)
 
 
-@kernel
-def _by_library(operation: int, x: float, y: float) -> float:
+@subroutine
+def by_library(operation: int, x: float, y: float) -> float:
     """NaN in gives NaN out, so that a point with no value cannot win."""
     if math.isnan(x) or math.isnan(y):
         return math.nan
@@ -121,6 +90,12 @@ def _by_library(operation: int, x: float, y: float) -> float:
             value = math.hypot(x, y)
         case Operation.CBRT:
             value = math.copysign(abs(x) ** (1 / 3), x)
+        case Operation.SIN:
+            value = math.sin(x)
+        case Operation.COS:
+            value = math.cos(x)
+        case Operation.EXP:
+            value = math.exp(x)
         case Operation.LOG:
             value = math.log(x)
         case Operation.LOG2:

@@ -1,0 +1,1 @@
+"""What `--plot` draws. Needs the extra `plot`."""

@@ -1,0 +1,1 @@
+"""Formulas: from text to terms, to a program, to values."""

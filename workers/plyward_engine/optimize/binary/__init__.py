@@ -1,0 +1,1 @@
+"""QUBO, Ising and max-cut."""

@@ -1,0 +1,1 @@
+"""Minima of formulas and of registered objectives."""
