@@ -112,6 +112,9 @@ class Methods:
         stepper: Cma | Evolution
         if method is Method.CMA_ES:
             self.last_start = self._begin_at(number, self._scatter(random, 1, 0.2)[0])
+            objective = self._evaluator.objective
+            if self._is_frugal and objective.is_racing and number and not growth:
+                self.last_start = objective.best_point.array  # go on from the first descent
             stepper = Cma.of(population, self.last_start, 0.2)
         else:
             members = self._scatter(random, count)

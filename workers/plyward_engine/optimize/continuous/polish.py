@@ -38,7 +38,7 @@ def polish(evaluator: Evaluator, found: Found, *, is_brief: bool = False) -> Ste
 
 
 def _descend(evaluator: Evaluator, found: Found, *, is_brief: bool = False) -> Steps[Found]:
-    steps = 20 + 4 * evaluator.size if is_brief else 1000 + 20 * evaluator.size
+    steps = 20 * evaluator.size + (0 if is_brief else 1000)
     descent = Descent.of(found.point, found.value, steps, is_frugal=evaluator.is_frugal)
     yield from evaluator.run(descent)
     return Found(descent.point.array, descent.value)

@@ -12,6 +12,8 @@ _MEMBERS = {
     Method.ANNEALING: (0.15, 0.3),
 }
 _LEADERS_BONUS = 4
+_HANDICAPS = {Method.ANNEALING: 400, Method.DIFFERENTIAL_EVOLUTION: 600}
+"""Evaluations for each variable. Where they are scarce, these methods' long runs must wait."""
 _ROUND_NANOSECONDS = 200_000
 """Python's part in a run."""
 
@@ -19,13 +21,14 @@ _ROUND_NANOSECONDS = 200_000
 class Portfolio:
     def __init__(self, method: Method, evaluator: Evaluator) -> None:
         members = list(_MEMBERS) if method is Method.PORTFOLIO else [method]
-        if evaluator.is_frugal:  # a first run of annealing is much the shorter
-            members.sort(key=lambda member: member is Method.DIFFERENTIAL_EVOLUTION)
         variables, nanoseconds = evaluator.size, evaluator.nanoseconds
         self.spent = dict.fromkeys(members, 0.0)
         self.runs = dict.fromkeys(members, 0)
         self._costs = {member: nanoseconds + variables * _MEMBERS[member][1] for member in members}
         self._leader: Method | None = None
+        if evaluator.is_frugal and method is Method.PORTFOLIO:
+            for member, handicap in _HANDICAPS.items():
+                self.spent[member] = handicap * variables * self._costs[member]
 
     def next_method(self) -> Method:
         def surplus(member: Method) -> float:
