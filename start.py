@@ -21,7 +21,7 @@ PYTHON = ENVIRONMENT / "bin" / "python"
 # For each task: the extras that it needs, and the arguments to Python that run it.
 TASKS = {
     "test": ("[test,plot]", ["-m", "pytest"]),
-    "bench": ("[peers,minimisers,plot]", ["-m", "benchmarks"]),
+    "bench": ("[peers,minimisers,pathfinders,plot]", ["-m", "benchmarks"]),
     "load": ("[plot]", [str(ROOT / "deploy" / "load_test.py")]),
 }
 

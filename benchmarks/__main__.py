@@ -15,6 +15,7 @@ QUICK = [
     "minima",
     "fits",
     "tours",
+    "paths",
     "growth",
     "scaling",
     "starting",

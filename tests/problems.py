@@ -1,12 +1,14 @@
-"""Public minimisation problems with their known answers, for tests and benchmarks."""
+"""Public problems with their known answers, for tests and benchmarks."""
 
 import contextlib
 import csv
+import itertools
 import re
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import scipy.sparse
 
 from tests.harness import DATA
 
@@ -46,3 +48,26 @@ def installed_objectives(**targets):
         lines = [f"{name} = {target}" for name, target in targets.items()]
         (about / "entry_points.txt").write_text("\n".join(["[plyward.objectives]", *lines]))
         yield folder
+
+
+def grid_edges(costs, diagonal=False, cut_corners=False):
+    """A grid's steps as a sparse matrix. Walls cost infinity."""
+    (height, width), padded = costs.shape, np.pad(costs, 1, constant_values=np.inf)
+    parts = []
+    for across, down in itertools.product((-1, 0, 1), repeat=2):
+        here, there, *beside = (
+            padded[1 + y : 1 + y + height, 1 + x : 1 + x + width].ravel()
+            for x, y in ((0, 0), (across, down), (across, 0), (0, down))
+        )
+        is_clear = np.isfinite(beside).sum(0) >= (1 if cut_corners else 2)
+        is_allowed = diagonal & is_clear if across and down else bool(across or down)
+        cells = np.flatnonzero(np.isfinite(here + there) & is_allowed)
+        parts.append((there[cells] * np.hypot(across, down), cells, cells + down * width + across))
+    weights, tails, heads = map(np.concatenate, zip(*parts, strict=True))
+    return scipy.sparse.csr_array((weights, (tails, heads)), shape=(costs.size, costs.size))
+
+
+def korf_boards():
+    """The tiles of each, and the least number of moves."""
+    rows = np.loadtxt(DATA / "korf100" / "korf100.txt", int)
+    return [(row[1:17], row[17]) for row in rows.tolist()]

@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import Any, Self, Unpack, cast
 
 from plyward import requests
+from plyward.errors import MapNotFoundError
 from plyward.objectives import Objective, Variables
-from plyward.requests import MinimizeOptions, MoveOptions, PositionOptions
+from plyward.requests import MinimizeOptions, MoveOptions, PathOptions, PositionOptions
+from plyward.spaces import Map, Space
 from plyward.transports import AsyncGrpc, AsyncInProcess, Remote, SyncGrpc, SyncInProcess
 from plyward.v1.games_pb2 import BestMoveResponse, InspectPositionRequest, InspectPositionResponse
 from plyward.v1.minima_pb2 import MinimizeResponse
+from plyward.v1.paths_pb2 import FindPathRequest, FindPathResponse
 from plyward.v1.search_pb2 import (
     GetCapabilitiesRequest,
     GetCapabilitiesResponse,
@@ -26,6 +29,19 @@ Moves = str | Sequence[str | int]
 
 def _content(update: Any) -> Any:
     return getattr(update, update.WhichOneof("update"))
+
+
+def _with_map(request: FindPathRequest, space: Any) -> FindPathRequest:
+    message = getattr(request, str(request.WhichOneof("space")))
+    message.ClearField("map_id")
+    message.MergeFrom(space.content)
+    return request
+
+
+def _noting_id(answer: FindPathResponse, space: Space) -> FindPathResponse:
+    if isinstance(space, Map):
+        space.id = answer.map_id
+    return answer
 
 
 class Client:
@@ -79,6 +95,21 @@ class Client:
         """Progress, and last the answer, which alone has a `stop_reason`."""
         request = requests.minimize_request(objective, variables, **options)
         return self._watch("WatchMinimize", request, options.get("timeout"))
+
+    def find_path(
+        self, space: Space, start: Any = None, goal: Any = None, **options: Unpack[PathOptions]
+    ) -> FindPathResponse:
+        """The space comes from `grid`, `graph`, `puzzle` or `line`. The ends are (x, y) on a grid,
+        and names in a graph. A map that the server has forgotten is sent again."""
+        request, timeout = (
+            requests.path_request(space, start, goal, **options),
+            options.get("timeout"),
+        )
+        try:
+            answer = self._transport.call("FindPath", request, timeout)
+        except MapNotFoundError:
+            answer = self._transport.call("FindPath", _with_map(request, space), timeout)
+        return _noting_id(answer, space)
 
     def inspect_position(
         self, game: str, moves: Moves = (), **options: Unpack[PositionOptions]
@@ -154,6 +185,19 @@ class AsyncClient:
     ) -> AsyncGenerator[MinimizeResponse]:
         request = requests.minimize_request(objective, variables, **options)
         return self._watch("WatchMinimize", request, options.get("timeout"))
+
+    async def find_path(
+        self, space: Space, start: Any = None, goal: Any = None, **options: Unpack[PathOptions]
+    ) -> FindPathResponse:
+        request, timeout = (
+            requests.path_request(space, start, goal, **options),
+            options.get("timeout"),
+        )
+        try:
+            answer = await self._transport.call("FindPath", request, timeout)
+        except MapNotFoundError:
+            answer = await self._transport.call("FindPath", _with_map(request, space), timeout)
+        return _noting_id(answer, space)
 
     async def inspect_position(
         self, game: str, moves: Moves = (), **options: Unpack[PositionOptions]

@@ -59,6 +59,10 @@ class OverloadedError(PlywardError):
         return detail
 
 
+class MapNotFoundError(PlywardError):
+    code = grpc.StatusCode.NOT_FOUND
+
+
 class UnavailableError(PlywardError):
     code = grpc.StatusCode.UNAVAILABLE
 
@@ -84,7 +88,7 @@ def from_rpc_error(error: grpc.RpcError) -> PlywardError:
         if detail.Unpack(retry):
             cause = message.removeprefix("overloaded: ").rpartition(";")[0]
             return OverloadedError(cause, retry.retry_delay.ToTimedelta().total_seconds())
-    for kind in (UnavailableError, DeadlineExceededError, UnauthenticatedError):
+    for kind in (UnavailableError, DeadlineExceededError, UnauthenticatedError, MapNotFoundError):
         if kind.code == error.code():
             return kind(message)
     return PlywardError(f"{error.code().name}: {message}")

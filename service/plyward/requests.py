@@ -7,7 +7,8 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from plyward.errors import InvalidRequestError
 from plyward.objectives import Objective, Variable, Variables, listed, naming
-from plyward.v1 import games_pb2, minima_pb2
+from plyward.spaces import Map, Space
+from plyward.v1 import games_pb2, minima_pb2, paths_pb2
 
 _DURATIONS = ("time", "time_left", "increment")
 _MOVE_PATTERNS = {"connect4": r"[^\s,;]", "othello": r"(?i)pass|[^\s,;]{1,2}"}
@@ -63,6 +64,14 @@ class MinimizeOptions(SearchOptions, total=False):
     min_temperature: float
 
 
+class PathOptions(SearchOptions, total=False):
+    queries: Iterable[Sequence[Any]]
+    """Pairs of a start and a goal."""
+    weight: float
+    detail: Literal["full", "turns", "cost"]
+    trace: bool
+
+
 def position(
     game: str, moves: str | Sequence[str | int] = (), **options: Unpack[PositionOptions]
 ) -> games_pb2.Position:
@@ -111,6 +120,41 @@ def minimize_request(
     _fill(request.budget, _take(given, "time", "iterations", "depth"), "budget.")
     _fill(request, given)
     return request
+
+
+def path_request(
+    space: Space, start: Any = None, goal: Any = None, **options: Unpack[PathOptions]
+) -> paths_pb2.FindPathRequest:
+    """A map is named by its id, if it has one."""
+    given, request = _given(options, PathOptions), paths_pb2.FindPathRequest()
+    _name_enum(given, "detail", paths_pb2.PathDetail, "PATH_DETAIL_")
+    content = space.content if isinstance(space, Map) else space
+    kind, queries = type(content).__name__.lower(), given.pop("queries", ())
+    message = getattr(request, kind)
+    if isinstance(space, Map):
+        message.CopyFrom(type(space.content)(map_id=space.id) if space.id else content)
+        _fill(message, space.rules)
+        with naming(kind):
+            _fill_ends(message, start, goal)
+            for ends in queries:
+                _fill_ends(message.queries.add(), *ends)
+    elif start is None and goal is None and not queries:
+        message.CopyFrom(content)
+    else:
+        raise InvalidRequestError("start", f"a {kind} has its own start and goal")
+    _fill(request.budget, _take(given, "time", "iterations"), "budget.")
+    _fill(request, given)
+    return request
+
+
+def _fill_ends(query: Any, start: Any, goal: Any) -> None:
+    if start is None or goal is None:
+        return
+    if isinstance(query, paths_pb2.Grid | paths_pb2.GridQuery):
+        first, last = query.start, query.goal
+        (first.x, first.y), (last.x, last.y) = start, goal
+    else:
+        query.start, query.goal = str(start), str(goal)
 
 
 def _fill_formula(

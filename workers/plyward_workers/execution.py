@@ -109,7 +109,9 @@ class Execution(Generic[Result]):
                 await self._hear(seat, news)
             self._changed.set()
         reasons = {status.stop_reason for status, _ in self._heard.values()}
-        return self._merged(next(reason for reason in _PRECEDENCE if reason in reasons))
+        if not self._job.PARTS_RACE and (len(reasons) > 1 or self._is_short_of_parts):
+            reasons.discard(StopReason.SOLVED)
+        return self._merged(next((r for r in _PRECEDENCE if r in reasons), StopReason.TIME))
 
     async def _hear(self, seat: Seat, news: News) -> None:
         match news:
@@ -140,12 +142,12 @@ class Execution(Generic[Result]):
         seconds = self._began + (job.settings.budget.seconds or LONGEST_SECONDS) - now
         findings = b"".join([*self._stored.values(), self._found])
         part = dataclasses.replace(self._open[seat], seconds=seconds)
-        seat.worker.link.send(Start(seat.ticket, job, part, findings))
+        seat.worker.link.send(Start(seat.ticket, seat.worker.hold.pack(job), part, findings))
         seat.is_started = True
 
     def _finish(self, seat: Seat, reason: StopReason) -> None:
-        seat.is_leaving = True
-        is_decisive = reason in _DECISIVE and not self._job.settings.is_reproducible
+        seat.is_leaving, job = True, self._job
+        is_decisive = reason in _DECISIVE and job.PARTS_RACE and not job.settings.is_reproducible
         if (is_decisive or reason is StopReason.TIME) and not self._is_ending:
             self._is_ending = True
             self._abandon([other for other in self._open if not other.is_started])

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from plyward_workers.hold import Hold
 from plyward_workers.link import PULSE_SECONDS, Failure, Findings, Link, Pulse, Status, Stop
 
 MOST_QUEUED = 256
@@ -50,6 +51,7 @@ class RemoteWorker:
     can_freeze: bool = True
     """Silence means that it is lost. A thread's link is never mended, so it is waited for."""
     seats: dict[int, "Seat"] = field(default_factory=dict)
+    hold: Hold = field(default_factory=Hold)
     foreign_parts: int = 0
     missed_pulses: int = 0
 

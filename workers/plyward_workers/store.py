@@ -18,6 +18,7 @@ MEMORY_BYTES = 128 << 20
 _PREFIX = "plyward:1:"
 _LIFETIME_SECONDS = 7 * 24 * 3600
 _TIMEOUT_SECONDS = 0.1
+_LARGE_VALUE_SECONDS = 5.0
 _PROBE_SECONDS = 0.5
 _CONNECTIONS = 16
 _MOST_PENDING_WRITES = 256
@@ -73,9 +74,9 @@ class RedisStore:
                 probe.cancel()
                 await asyncio.wait([probe, *store._writes])
 
-    async def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+    async def get(self, keys: Sequence[str], seconds: float = _TIMEOUT_SECONDS) -> dict[str, bytes]:
         if keys and self.is_reachable:
-            async with self._guarded():
+            async with self._guarded(seconds):
                 values = await self._client.mget([_PREFIX + key for key in keys])
                 return {
                     key: value[4:]
@@ -84,14 +85,30 @@ class RedisStore:
                 }
         return {}
 
+    async def fetch(self, key: str) -> bytes | None:
+        """Like `get`, with patience for one large value."""
+        return (await self.get([key], _LARGE_VALUE_SECONDS)).get(key)
+
+    async def keep(self, key: str, value: bytes) -> None:
+        """Like `put`, but waits until others can fetch it."""
+        if self.is_reachable:
+            await self._write({key: value}, _LARGE_VALUE_SECONDS)
+
+    async def renew(self, key: str) -> bool:
+        """Whether it is there. If so, its lifetime begins again."""
+        if self.is_reachable:
+            async with self._guarded():
+                return bool(await self._client.expire(_PREFIX + key, _LIFETIME_SECONDS))
+        return False
+
     def put(self, values: Mapping[str, bytes]) -> None:
         if self.is_reachable and len(self._writes) < _MOST_PENDING_WRITES:
             write = asyncio.create_task(self._write(values))
             self._writes.add(write)
             write.add_done_callback(self._writes.remove)
 
-    async def _write(self, values: Mapping[str, bytes]) -> None:
-        async with self._guarded():
+    async def _write(self, values: Mapping[str, bytes], seconds: float = _TIMEOUT_SECONDS) -> None:
+        async with self._guarded(seconds):
             for key, value in values.items():
                 checked = _checksum(key, value) + value
                 await self._client.set(_PREFIX + key, checked, ex=_LIFETIME_SECONDS)
@@ -106,10 +123,10 @@ class RedisStore:
             await asyncio.sleep(_PROBE_SECONDS)
 
     @contextlib.asynccontextmanager
-    async def _guarded(self) -> AsyncIterator[None]:
+    async def _guarded(self, seconds: float = _TIMEOUT_SECONDS) -> AsyncIterator[None]:
         """After a failure, leave Redis alone until the probe gets through."""
         try:
-            async with asyncio.timeout(_TIMEOUT_SECONDS):
+            async with asyncio.timeout(seconds):
                 yield
         except redis.ResponseError:
             pass  # it is there but refuses, as when it is full

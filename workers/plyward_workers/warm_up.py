@@ -18,12 +18,19 @@ from plyward_engine.optimize.schedule import Annealing
 from plyward_engine.optimize.tours.cycle import Cycle
 from plyward_engine.optimize.tours.distances import Metric
 from plyward_engine.optimize.tours.problem import TourProblem
+from plyward_engine.paths.graph import NamedGraph
+from plyward_engine.paths.grid import Detail, Grid
+from plyward_engine.paths.line import Line
+from plyward_engine.paths.moves import Movement
+from plyward_engine.paths.puzzle.board import Puzzle
+from plyward_engine.paths.puzzle.search import load_tables
 from plyward_engine.search.mcts import MctsOptions
 from plyward_engine.sources import content_digest, digest
 from plyward_workers.jobs.budget import Budget, Settings
-from plyward_workers.jobs.job import Job, Part
+from plyward_workers.jobs.job import Cargo, Job, Part
 from plyward_workers.jobs.minima import FormulaJob, QuadraticJob, TourJob
 from plyward_workers.jobs.moves import AlphaBetaJob, MctsJob, MinimaxJob, MoveJob
+from plyward_workers.jobs.paths import GraphJob, GridJob, LineJob, PuzzleJob
 from plyward_workers.workspace import Workspace
 
 _SETTINGS = Settings(Budget(iterations=300), given_seed=0)
@@ -49,7 +56,32 @@ def _tour_jobs() -> list[Job[Any, Any]]:
     return [TourJob(_SETTINGS, problem, Annealing())]
 
 
-_NOT_GAMES = {"formula": _formula_jobs, "tour": _tour_jobs, "quadratic": _quadratic_jobs}
+def _path_jobs() -> list[Job[Any, Any]]:
+    basics, ends = (_SETTINGS, 1.0, Detail.FULL, False), np.array([[0, 1]], np.int32)
+    grid, graph = Cargo("", 0, Grid([".."])), Cargo("", 0, NamedGraph("a", "b", [1]).graph)
+    return [
+        *(GridJob(*basics, grid, ends, Movement.DIAGONAL, jumps) for jumps in (True, False)),
+        GraphJob(*basics, graph, ends),
+    ]
+
+
+def _line_jobs() -> list[Job[Any, Any]]:
+    return [LineJob(_SETTINGS, 1.0, Detail.FULL, False, Line.of(0, 1, 1, 0, "x"))]
+
+
+def _puzzle_jobs() -> list[Job[Any, Any]]:
+    load_tables()
+    return [PuzzleJob(_SETTINGS, 1.0, Detail.FULL, False, Puzzle.of(3, range(9), range(9)))]
+
+
+_NOT_GAMES = {
+    "formula": _formula_jobs,
+    "tour": _tour_jobs,
+    "quadratic": _quadratic_jobs,
+    "paths": _path_jobs,
+    "line": _line_jobs,
+    "puzzle": _puzzle_jobs,
+}
 
 
 @functools.cache

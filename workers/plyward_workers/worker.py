@@ -1,11 +1,13 @@
 """A worker: one core that runs parts of searches, in turns of about a millisecond."""
 
 import asyncio
+import dataclasses
 import time
 import traceback
 from typing import Any
 
 from plyward_engine.resumable import Search, StopReason
+from plyward_workers.hold import Hold
 from plyward_workers.link import (
     PULSE_SECONDS,
     Failure,
@@ -40,12 +42,13 @@ class Worker:
     async def serve(self, link: Link) -> None:
         """Serve one server until it goes, and then drop its parts."""
         parts = self._parts[link] = {}
-        pulses = asyncio.create_task(self._pulse(link))
+        pulses, hold = asyncio.create_task(self._pulse(link)), Hold()
         try:
             async for message in link.messages():
                 match message:
-                    case Start(ticket):
-                        parts[ticket] = _RunningPart(link, message, self._workspace)
+                    case Start(ticket, job):
+                        order = dataclasses.replace(message, job=hold.unpack(job))
+                        parts[ticket] = _RunningPart(link, order, self._workspace)
                         parts[ticket].task.add_done_callback(lambda _, key=ticket: parts.pop(key))  # type: ignore[misc]
                     case Peek(ticket) if ticket in parts:
                         parts[ticket].is_watched = True

@@ -2,9 +2,11 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any, TypeVar
 
-from plyward_engine.search.forest import Forest
 from plyward_engine.search.table import Table
+
+T = TypeVar("T")
 
 TABLE_BYTES = 64 << 20
 
@@ -14,17 +16,17 @@ _TABLE_BYTES_FOR_EACH_NODE = 8
 class Workspace:
     def __init__(self) -> None:
         self.table = Table.of_size(TABLE_BYTES)
-        self._spare_forest: Forest | None = None
+        self._spares: dict[type, Any] = {}
 
     @staticmethod
     def empty_table(expected_nodes: float) -> Table:
         return Table.of_size(int(min(expected_nodes * _TABLE_BYTES_FOR_EACH_NODE, TABLE_BYTES)))
 
     @contextlib.contextmanager
-    def forest(self) -> Iterator[Forest]:
-        """One is kept, for its last tree and because fresh pages slow a search by a fifth."""
-        forest, self._spare_forest = self._spare_forest or Forest(), None
+    def borrow(self, kind: type[T]) -> Iterator[T]:
+        """One of each kind is kept: for what it holds, and because fresh pages slow a search."""
+        memory = self._spares.pop(kind, None) or kind()
         try:
-            yield forest
+            yield memory
         finally:
-            self._spare_forest = self._spare_forest or forest
+            self._spares.setdefault(kind, memory)

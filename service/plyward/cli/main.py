@@ -4,17 +4,18 @@ import argparse
 import os
 import sys
 
-from plyward.cli import minimize, move, operate, play
+from plyward.cli import minimize, move, operate, path, play
 from plyward.errors import InvalidRequestError, PlywardError
 
 
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     parser = argparse.ArgumentParser(
-        prog="plyward", description="Best moves and minima, from a server or in this process."
+        prog="plyward",
+        description="Best moves, minima and shortest paths, from a server or in this process.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (move, minimize, play, operate):
+    for module in (move, minimize, path, play, operate):
         module.add_commands(commands)
     options, unknown = parser.parse_known_args()
     # A formula such as -x^2 looks like an option.

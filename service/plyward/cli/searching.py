@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from google.protobuf import json_format
 from google.protobuf.message import Message
 from rich.console import Console
+from rich.status import Status
 from rich.text import Text
 
 from plyward.client import Client
@@ -18,13 +19,14 @@ from plyward.errors import PlywardError
 from plyward.v1 import common_pb2
 from plyward.v1.games_pb2 import BestMoveResponse
 from plyward.v1.minima_pb2 import MinimizeResponse
+from plyward.v1.paths_pb2 import FindPathResponse
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
 else:
     Commands = Any
 
-Answer = TypeVar("Answer", BestMoveResponse, MinimizeResponse)
+Answer = TypeVar("Answer", BestMoveResponse, MinimizeResponse, FindPathResponse)
 
 _STARTING = "starting; the first use of a search on this machine compiles it"
 
@@ -44,13 +46,13 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
 
 
-def add_decimal_option(parser: argparse.ArgumentParser) -> None:
+def add_decimal_option(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument(
         "--decimal", choices=".,", metavar="MARK", help="a CSV's, if it is in doubt"
     )
 
 
-def add_plot_option(parser: argparse.ArgumentParser, subject: str) -> None:
+def add_plot_option(parser: "argparse._ActionsContainer", subject: str) -> None:
     parser.add_argument(
         "--plot", type=_picture, metavar="FILE", help=f"{subject}, as PNG, SVG or PDF"
     )
@@ -138,9 +140,13 @@ def chosen(options: argparse.Namespace, known: Any) -> Any:
     }
 
 
+def spinner() -> Status:
+    return Console(stderr=True, quiet=not sys.stderr.isatty()).status(_STARTING)
+
+
 def follow(updates: Iterable[Answer], describe: Callable[[Answer], str]) -> Answer:
     """Show progress on a terminal, and return the last update."""
-    with Console(stderr=True, quiet=not sys.stderr.isatty()).status(_STARTING) as status:
+    with spinner() as status:
         for update in updates:
             status.update(Text(describe(update)))
     return update

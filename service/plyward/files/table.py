@@ -27,8 +27,17 @@ class Table:
     and digits. A unit in brackets may be dropped: `Time (s)` is `time_s` or `time`.
     """
 
-    def __init__(self, file: TextFile, wanted: Collection[str], decimal: str | None = None) -> None:
-        """The header is the early row that has most of the `wanted` names. There may be none."""
+    def __init__(
+        self,
+        file: TextFile,
+        wanted: Collection[str],
+        decimal: str | None = None,
+        least_named: int = 1,
+    ) -> None:
+        """The header is the early row that has most of the `wanted` names. There may be none.
+
+        Where the data are names too, `least_named` of them, and no number, mark the header.
+        """
         self._file, self._decimal = file, decimal
         self._separator = _find_separator(file)
         rows = list(_rows(file, self._separator))
@@ -41,7 +50,7 @@ class Table:
         ranks = [
             (score, len(rows[at][1]) >= usual[0][0], -at)
             for at, score in enumerate(scores)
-            if score
+            if score >= least_named and (least_named == 1 or not _has_numbers(rows[at][1]))
         ]
         first = 1 - max(ranks)[2] if ranks else 0
         self.header = [cell.strip() for cell in rows[first - 1][1]] if ranks else []
@@ -59,7 +68,7 @@ class Table:
 
     def skip_to_numbers(self) -> None:
         """Leave out any first rows that have no number, such as one of units."""
-        self.skip_to(lambda cells: any(map(numbers.looks_numeric, cells)))
+        self.skip_to(_has_numbers)
 
     def skip_to(self, is_data: Callable[[list[str]], bool]) -> None:
         self.rows = list(itertools.dropwhile(lambda row: not is_data(row[1]), self.rows))
@@ -124,6 +133,10 @@ class Table:
 
     def _title(self, column: int) -> str:
         return f"column {self.header[column][:40]!r}" if self.header else f"column {column + 1}"
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return any(map(numbers.looks_numeric, cells))
 
 
 def _names(heading: str) -> set[str]:

@@ -27,7 +27,7 @@ class MinimumQuestion(Question[minima_pb2.MinimizeResponse]):
     answer_type = minima_pb2.MinimizeResponse
     job: MinimumJob[Any, Any]
 
-    def __init__(self, request: minima_pb2.MinimizeRequest, games: Sequence[str]) -> None:
+    def __init__(self, request: minima_pb2.MinimizeRequest) -> None:
         self._request, self._kind = request, request.WhichOneof("objective")
         if not self._kind:
             raise InputError("formula", "give a formula, a quadratic or a tour to minimise")

@@ -1,21 +1,20 @@
 """A validated request, in the form that the road needs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from plyward.v1 import common_pb2
 from plyward.v1.games_pb2 import BestMoveRequest, BestMoveResponse
 from plyward.v1.minima_pb2 import MinimizeRequest, MinimizeResponse
+from plyward.v1.paths_pb2 import FindPathRequest, FindPathResponse
 from plyward_engine.errors import InputError
 from plyward_workers.execution import Outcome
 from plyward_workers.jobs.budget import Budget, Settings
 from plyward_workers.jobs.job import Job
 
-SearchRequest = BestMoveRequest | MinimizeRequest
-Answer = TypeVar("Answer", BestMoveResponse, MinimizeResponse)
-
-_DEFAULT_BUDGET = Budget(seconds=1.0)
+SearchRequest = BestMoveRequest | MinimizeRequest | FindPathRequest
+Answer = TypeVar("Answer", BestMoveResponse, MinimizeResponse, FindPathResponse)
 
 
 class Question(ABC, Generic[Answer]):
@@ -23,10 +22,6 @@ class Question(ABC, Generic[Answer]):
 
     answer_type: type[Answer]
     job: Job[Any, Any]
-
-    @abstractmethod
-    def __init__(self, request: Any, games: Sequence[str]) -> None:
-        """`games` are those on offer. Raises InputError."""
 
     @property
     @abstractmethod
@@ -66,19 +61,25 @@ class Question(ABC, Generic[Answer]):
         """The fields that are particular to this kind of question."""
 
 
+Ask = Callable[[Any], Question[Answer]]
+"""Makes a request's question, or raises InputError."""
+
+
 def given_fields(message: Any) -> dict[str, Any]:
     """The fields that are set, by name."""
     return {field.name: value for field, value in message.ListFields()}
 
 
-def read_settings(request: SearchRequest, most_seconds: float | None = None) -> Settings:
+def read_settings(
+    request: SearchRequest, most_seconds: float | None = None, usual_seconds: float = 1.0
+) -> Settings:
     limits = given_fields(request.budget)
     if "time" in limits:
         limits["seconds"] = limits.pop("time").ToNanoseconds() / 1e9
     if most_seconds:
         limits["seconds"] = min(limits.get("seconds", most_seconds), most_seconds)
     return Settings(
-        Budget(**limits) if limits else _DEFAULT_BUDGET,
+        Budget(**limits) if limits else Budget(usual_seconds),
         request.seed if request.HasField("seed") else None,
         request.parallelism if request.HasField("parallelism") else None,
         request.skip_cache,

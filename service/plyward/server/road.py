@@ -6,14 +6,15 @@ import copy
 import dataclasses
 import math
 import time
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic
 
 from plyward.errors import DeadlineExceededError, UnavailableError
 from plyward.server.answer_cache import AnswerCache, request_key
 from plyward.server.metrics import Metrics
-from plyward.server.question import Answer, Question, SearchRequest
+from plyward.server.question import Answer, Ask, Question, SearchRequest
+from plyward.server.readers import Readers
 from plyward_engine.resumable import StopReason
 from plyward_workers import warm_up
 from plyward_workers.execution import Execution
@@ -22,10 +23,6 @@ from plyward_workers.store import Store
 
 PROGRESS_SECONDS = 0.1
 
-_INLINE_BYTES = 4096
-"""Larger requests are validated on a thread, so that others are not kept waiting."""
-_READERS = 4
-"""Of those threads. Each may need a gigabyte."""
 _DEADLINE_MARGIN = 0.1
 """The best so far is fetched when this fraction of a deadline is left, within these bounds."""
 _SHORTEST_MARGIN_SECONDS, _LONGEST_MARGIN_SECONDS = 0.015, 0.1
@@ -42,11 +39,10 @@ class _Flight(Generic[Answer]):
 
 
 class Road:
-    def __init__(self, pool: Pool, store: Store, metrics: Metrics, games: Sequence[str]) -> None:
-        self._games = games
+    def __init__(self, pool: Pool, store: Store, metrics: Metrics, readers: Readers) -> None:
         self._pool, self._store, self._metrics = pool, store, metrics
         self._cache = AnswerCache(store)
-        self._reading = asyncio.Semaphore(_READERS)
+        self._readers = readers
         self._flights: dict[object, _Flight[Any]] = {}
         self._closing: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
@@ -59,28 +55,24 @@ class Road:
         if not self._closing.done():
             self._closing.set_result(None)
 
-    def recall(self, kind: type[Question[Answer]], request: SearchRequest) -> Answer | None:
+    def recall(self, answer_type: type[Answer], request: SearchRequest) -> Answer | None:
         """The answer to a request that has been answered here before."""
         stored = self._cache.recall(request)
         if stored is None:
             return None
         self._metrics.cache_hits.inc()
-        return kind.answer_type.FromString(stored)
+        return answer_type.FromString(stored)
 
     async def follow(
         self,
-        kind: type[Question[Answer]],
+        ask: Ask[Answer],
         request: SearchRequest,
         timeout: float | None,
         progress_seconds: float = math.inf,
     ) -> AsyncGenerator[Answer]:
         """Yields progress, and last the answer. Closing it early gives up the search."""
         deadline = math.inf if timeout is None else time.monotonic() + timeout
-        if request.ByteSize() <= _INLINE_BYTES:
-            question, near_key = self._read(kind, request)
-        else:
-            async with self._reading:
-                question, near_key = await asyncio.to_thread(self._read, kind, request)
+        question, near_key = await self._readers.run(request.ByteSize(), self._read, ask, request)
         if known := question.settled() or (near_key and await self._find(near_key, question)):
             yield known
             return
@@ -107,10 +99,10 @@ class Road:
         yield answer
 
     def _read(
-        self, kind: type[Question[Answer]], request: SearchRequest
+        self, ask: Ask[Answer], request: SearchRequest
     ) -> tuple[Question[Answer], str | None]:
         """Also works out both keys, which takes long for a large request."""
-        question = kind(request, self._games)
+        question = ask(request)
         return question, request_key(request) if not request.skip_cache and question.key else None
 
     async def _find(self, near_key: str, question: Question[Answer]) -> Answer | None:

@@ -2,18 +2,23 @@
 
 import asyncio
 import contextlib
+import functools
 import importlib.metadata
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
 from typing import Any
 
 from plyward import errors
 from plyward.server import moves
+from plyward.server.atlas import Atlas
 from plyward.server.metrics import Metrics
 from plyward.server.minima import MinimumQuestion
 from plyward.server.moves import MoveQuestion
-from plyward.server.question import Answer, Question, SearchRequest
+from plyward.server.paths import MOST_QUERIES, read_path_question
+from plyward.server.question import Answer, Ask, SearchRequest
+from plyward.server.readers import Readers
 from plyward.server.road import PROGRESS_SECONDS, Road
-from plyward.v1 import common_pb2, games_pb2, minima_pb2, search_pb2
+from plyward.v1 import common_pb2, games_pb2, minima_pb2, paths_pb2, search_pb2
 from plyward.wire import LARGEST_REQUEST_BYTES
 from plyward_engine.errors import InputError
 from plyward_engine.formulas import parser
@@ -23,6 +28,7 @@ from plyward_engine.optimize.binary import problem as quadratics
 from plyward_engine.optimize.continuous import problem as formulas
 from plyward_engine.optimize.continuous.plug_ins import objective_names
 from plyward_engine.optimize.tours import problem as tours
+from plyward_engine.paths import graph, grid, line, routes
 from plyward_engine.search.forest import MOST_NODES
 from plyward_workers.cores import usable_cores
 from plyward_workers.jobs.budget import LONGEST_SECONDS, MOST_PARTS
@@ -50,6 +56,12 @@ _LIMITS = {
     "tour_points": tours.MOST_POINTS,
     "tour_matrix_cities": tours.MOST_TABLED,
     "restarts": MOST_RESTARTS,
+    "grid_side": grid.LONGEST_SIDE,
+    "graph_nodes": graph.MOST_NODES,
+    "graph_edges": graph.MOST_EDGES,
+    "line_steps": line.MOST_STEPS,
+    "path_queries": MOST_QUERIES,
+    "path_steps": routes.MOST_REPORTED_NODES,
 }
 
 
@@ -57,7 +69,10 @@ class Service:
     def __init__(self, pool: Pool, store: Store, games: Sequence[str] | None = None) -> None:
         self._games = games or game_names()
         self.metrics = metrics = Metrics()
-        self.road = road = Road(pool, store, metrics, self._games)
+        readers = Readers()
+        self.road = road = Road(pool, store, metrics, readers)
+        self._atlas = Atlas(store, readers)
+        self._ask_move = functools.partial(MoveQuestion, games=self._games)
         self._pool, self._store = pool, store
         metrics.watch("workers", "Workers in the pool.", lambda: len(pool.workers))
         metrics.watch("busy_workers", "Workers that run a search.", lambda: pool.busy_workers)
@@ -72,26 +87,31 @@ class Service:
     async def BestMove(
         self, request: games_pb2.BestMoveRequest, timeout: float | None
     ) -> games_pb2.BestMoveResponse:
-        return self.road.recall(MoveQuestion, request) or await self._search(
-            MoveQuestion, request, timeout
-        )
+        return await self._search(self._ask_move, games_pb2.BestMoveResponse, request, timeout)
 
     def WatchBestMove(
         self, request: games_pb2.BestMoveRequest, timeout: float | None
     ) -> AsyncGenerator[games_pb2.WatchBestMoveResponse]:
-        return self._watch(MoveQuestion, games_pb2.WatchBestMoveResponse, request, timeout)
+        return self._watch(self._ask_move, games_pb2.WatchBestMoveResponse, request, timeout)
 
     async def Minimize(
         self, request: minima_pb2.MinimizeRequest, timeout: float | None
     ) -> minima_pb2.MinimizeResponse:
-        return self.road.recall(MinimumQuestion, request) or await self._search(
-            MinimumQuestion, request, timeout
-        )
+        return await self._search(MinimumQuestion, minima_pb2.MinimizeResponse, request, timeout)
 
     def WatchMinimize(
         self, request: minima_pb2.MinimizeRequest, timeout: float | None
     ) -> AsyncGenerator[minima_pb2.WatchMinimizeResponse]:
         return self._watch(MinimumQuestion, minima_pb2.WatchMinimizeResponse, request, timeout)
+
+    async def FindPath(
+        self, request: paths_pb2.FindPathRequest, timeout: float | None
+    ) -> paths_pb2.FindPathResponse:
+        began = time.monotonic()
+        with _public_errors():
+            ask = functools.partial(read_path_question, chart=await self._atlas.resolve(request))
+        left = timeout and max(timeout - (time.monotonic() - began), 1e-6)
+        return await self._search(ask, paths_pb2.FindPathResponse, request, left)
 
     async def InspectPosition(
         self, request: games_pb2.InspectPositionRequest, timeout: float | None
@@ -141,23 +161,29 @@ class Service:
         )
 
     async def _search(
-        self, kind: type[Question[Answer]], request: SearchRequest, timeout: float | None
+        self,
+        ask: Ask[Answer],
+        answer_type: type[Answer],
+        request: SearchRequest,
+        timeout: float | None,
     ) -> Answer:
+        if known := self.road.recall(answer_type, request):
+            return known
         with _public_errors():
-            (answer,) = [answer async for answer in self.road.follow(kind, request, timeout)]
+            (answer,) = [answer async for answer in self.road.follow(ask, request, timeout)]
         return answer
 
     async def _watch(
         self,
-        kind: type[Question[Answer]],
+        ask: Ask[Answer],
         update_type: Any,
         request: SearchRequest,
         timeout: float | None,
     ) -> AsyncGenerator[Any]:
-        if known := self.road.recall(kind, request):
+        if known := self.road.recall(type(update_type().answer), request):
             yield update_type(answer=known)
             return
-        answers = self.road.follow(kind, request, timeout, PROGRESS_SECONDS)
+        answers = self.road.follow(ask, request, timeout, PROGRESS_SECONDS)
         with _public_errors():
             async with contextlib.aclosing(answers):
                 async for item in answers:

@@ -5,6 +5,7 @@ import warnings
 
 from plyward.v1 import games_pb2 as plyward_dot_v1_dot_games__pb2
 from plyward.v1 import minima_pb2 as plyward_dot_v1_dot_minima__pb2
+from plyward.v1 import paths_pb2 as plyward_dot_v1_dot_paths__pb2
 from plyward.v1 import search_pb2 as plyward_dot_v1_dot_search__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -57,6 +58,11 @@ class SearchServiceStub:
                 '/plyward.v1.SearchService/WatchMinimize',
                 request_serializer=plyward_dot_v1_dot_minima__pb2.MinimizeRequest.SerializeToString,
                 response_deserializer=plyward_dot_v1_dot_minima__pb2.WatchMinimizeResponse.FromString,
+                _registered_method=True)
+        self.FindPath = channel.unary_unary(
+                '/plyward.v1.SearchService/FindPath',
+                request_serializer=plyward_dot_v1_dot_paths__pb2.FindPathRequest.SerializeToString,
+                response_deserializer=plyward_dot_v1_dot_paths__pb2.FindPathResponse.FromString,
                 _registered_method=True)
         self.InspectPosition = channel.unary_unary(
                 '/plyward.v1.SearchService/InspectPosition',
@@ -114,6 +120,13 @@ class SearchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindPath(self, request, context):
+        """The shortest path. A map_id that has expired is NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def InspectPosition(self, request, context):
         """The board, the legal moves and any result, with no search.
         """
@@ -157,6 +170,11 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.WatchMinimize,
                     request_deserializer=plyward_dot_v1_dot_minima__pb2.MinimizeRequest.FromString,
                     response_serializer=plyward_dot_v1_dot_minima__pb2.WatchMinimizeResponse.SerializeToString,
+            ),
+            'FindPath': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindPath,
+                    request_deserializer=plyward_dot_v1_dot_paths__pb2.FindPathRequest.FromString,
+                    response_serializer=plyward_dot_v1_dot_paths__pb2.FindPathResponse.SerializeToString,
             ),
             'InspectPosition': grpc.unary_unary_rpc_method_handler(
                     servicer.InspectPosition,
@@ -284,6 +302,33 @@ class SearchService:
             '/plyward.v1.SearchService/WatchMinimize',
             plyward_dot_v1_dot_minima__pb2.MinimizeRequest.SerializeToString,
             plyward_dot_v1_dot_minima__pb2.WatchMinimizeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindPath(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyward.v1.SearchService/FindPath',
+            plyward_dot_v1_dot_paths__pb2.FindPathRequest.SerializeToString,
+            plyward_dot_v1_dot_paths__pb2.FindPathResponse.FromString,
             options,
             channel_credentials,
             insecure,

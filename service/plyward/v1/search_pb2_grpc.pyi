@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from plyward.v1 import games_pb2 as _games_pb2
 from plyward.v1 import minima_pb2 as _minima_pb2
+from plyward.v1 import paths_pb2 as _paths_pb2
 from plyward.v1 import search_pb2 as _search_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -55,6 +56,8 @@ class SearchServiceStub:
     buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
     buf:lint:ignore RPC_REQUEST_STANDARD_NAME
     """
+    FindPath: _grpc.UnaryUnaryMultiCallable[_paths_pb2.FindPathRequest, _paths_pb2.FindPathResponse]
+    """The shortest path. A map_id that has expired is NOT_FOUND."""
     InspectPosition: _grpc.UnaryUnaryMultiCallable[_games_pb2.InspectPositionRequest, _games_pb2.InspectPositionResponse]
     """The board, the legal moves and any result, with no search."""
     GetCapabilities: _grpc.UnaryUnaryMultiCallable[_search_pb2.GetCapabilitiesRequest, _search_pb2.GetCapabilitiesResponse]
@@ -87,6 +90,8 @@ class SearchServiceAsyncStub(SearchServiceStub):
     buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
     buf:lint:ignore RPC_REQUEST_STANDARD_NAME
     """
+    FindPath: _aio.UnaryUnaryMultiCallable[_paths_pb2.FindPathRequest, _paths_pb2.FindPathResponse]  # type: ignore[assignment]
+    """The shortest path. A map_id that has expired is NOT_FOUND."""
     InspectPosition: _aio.UnaryUnaryMultiCallable[_games_pb2.InspectPositionRequest, _games_pb2.InspectPositionResponse]  # type: ignore[assignment]
     """The board, the legal moves and any result, with no search."""
     GetCapabilities: _aio.UnaryUnaryMultiCallable[_search_pb2.GetCapabilitiesRequest, _search_pb2.GetCapabilitiesResponse]  # type: ignore[assignment]
@@ -140,6 +145,14 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
         buf:lint:ignore RPC_REQUEST_STANDARD_NAME
         """
+
+    @_abc_1.abstractmethod
+    def FindPath(
+        self,
+        request: _paths_pb2.FindPathRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_paths_pb2.FindPathResponse, _abc.Awaitable[_paths_pb2.FindPathResponse]]:
+        """The shortest path. A map_id that has expired is NOT_FOUND."""
 
     @_abc_1.abstractmethod
     def InspectPosition(

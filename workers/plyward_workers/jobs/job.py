@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from plyward_engine.native.random import draw
 from plyward_engine.resumable import Report, Search
@@ -31,12 +31,22 @@ class Part:
         return range(total * self.index // self.count, total * (self.index + 1) // self.count)
 
 
+class Cargo(NamedTuple):
+    """A large input that many jobs share. See `hold.py`."""
+
+    key: str
+    size: int
+    content: Any
+
+
 @dataclass(frozen=True)
 class Job(ABC, Generic[Report, Result]):
     """A validated request. It is pickled to each worker that runs a part of it."""
 
     ITERATIONS_A_SECOND: ClassVar[float] = 4e6
     """Roughly, for the queue's sake."""
+    PARTS_RACE: ClassVar[bool] = True
+    """One part that solves the problem has done the work of all."""
 
     settings: Settings
 
@@ -78,6 +88,14 @@ class Job(ABC, Generic[Report, Result]):
             count = min(available, int(self.expected_seconds / _SHORTEST_PART_SECONDS))
         count = max(min(count, self.most_parts, settings.budget.iteration_limit), 1)
         return [Part(index, count) for index in range(count)]
+
+    @property
+    def cargo(self) -> Cargo | None:
+        return None
+
+    def carrying(self, cargo: Cargo) -> Self:
+        """This job, with its cargo replaced."""
+        return self
 
     def findings_sources(self) -> list[str]:
         """The keys of stored findings that bear on this job."""

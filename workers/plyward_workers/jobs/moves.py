@@ -11,6 +11,7 @@ from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.analysis import Analysis
 from plyward_engine.search.book import with_book_move
 from plyward_engine.search.final_move import FinalMove, MoveTally, choose, pool
+from plyward_engine.search.forest import Forest
 from plyward_engine.search.mcts import Mcts, MctsOptions
 from plyward_engine.search.minimax import Minimax
 from plyward_engine.search.prober import table_version
@@ -142,7 +143,7 @@ class MctsJob(MoveJob[tuple[MoveTally, ...]]):
     def start(self, part: Part, workspace: Workspace) -> Iterator[Search[tuple[MoveTally, ...]]]:
         seed, limit = self._stream(part.index), self._iteration_limit(part)
         reuse = not self.settings.is_reproducible
-        with workspace.forest() as forest:
+        with workspace.borrow(Forest) as forest:
             yield Mcts(self.position.state, forest, self.options, seed, limit, reuse=reuse)
 
     def merge(self, reports: Sequence[tuple[MoveTally, ...]]) -> Analysis:
