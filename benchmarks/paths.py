@@ -16,6 +16,10 @@ from benchmarks.figures import Figure, timed
 from plyward import graph, grid, puzzle
 from plyward.files.maps import read_map, read_scenario
 from plyward.files.text import TextFile
+from plyward_engine.paths.grid import Grid, GridWorld
+from plyward_engine.paths.moves import Movement
+from plyward_engine.paths.search import PathSearch, Visits
+from plyward_engine.resumable import UNLIMITED
 from tests.harness import DATA, Server
 from tests.problems import grid_edges, korf_boards
 
@@ -39,6 +43,22 @@ def w9_grid(costs):
     )
 
 
+def engine_seconds(rows, queries):
+    world = GridWorld(Grid(rows), Movement.DIAGONAL)
+    ends, options = (
+        world.map.nodes_at(np.array(queries), ""),
+        {"wants_paths": True, "wants_trace": False},
+    )
+
+    def run():
+        search = PathSearch(world, ends, np.arange(len(ends)), UNLIMITED, weight=1, **options)
+        with search.using(Visits()):
+            search.advance(UNLIMITED)
+        return search.report()
+
+    return min(timed(run)[0] for _ in range(2)) / len(ends)  # the first loads the kernels
+
+
 def uniform_grids(find_path):
     for name, target in BATCH_TARGETS.items():
         rows, _ = read_map(TextFile.read(DATA / "movingai" / f"{name}.map"))
@@ -52,7 +72,10 @@ def uniform_grids(find_path):
         batch = batch[:2000] if "maze" in name else batch  # to fit in one answer
         ours = timed(find_path, space, queries=batch)[0] / len(batch)
         yield compared(f"{name}, in a batch", ours, mean_seconds(peer, batch[:200]), target)
-        if name != "arena":
+        if name == "arena":
+            ours = engine_seconds(rows, batch)
+            yield compared(f"{name}, the engine alone", ours, mean_seconds(peer, batch), target)
+        else:
             ours = mean_seconds(find_path, [(space, *query) for query in queries[-30:]])
             yield compared(
                 f"{name}, the longest, singly", ours, mean_seconds(peer, queries[-30:]), 2
@@ -65,7 +88,7 @@ def against_both(name, find_path, space, queries, peer, matrix, starts):
     scipy = mean_seconds(lambda at: dijkstra(matrix, indices=at, return_predecessors=True), starts)
     theirs = min(mean_seconds(peer.find_path, queries), scipy)
     ours = mean_seconds(find_path, [(space, *query) for query in queries])
-    yield compared(f"{name}, singly", ours, theirs, 2)
+    yield compared(f"{name}, singly", ours, theirs, 1)
     ours = timed(find_path, space, queries=queries)[0] / len(queries)
     yield compared(f"{name}, in a batch", ours, theirs, 2)
 

@@ -136,9 +136,10 @@ def path_request(
         _fill(message, space.rules)
         with naming(kind):
             _fill_ends(message, start, goal)
-            for ends in queries:
-                _fill_ends(message.queries.add(), *ends)
-    elif start is None and goal is None and not queries:
+            add = message.queries.add
+            for first, last in listed(queries):
+                _fill_ends(add(), first, last)
+    elif start is None and goal is None and not listed(queries):
         message.CopyFrom(content)
     else:
         raise InvalidRequestError("start", f"a {kind} has its own start and goal")
@@ -150,11 +151,11 @@ def path_request(
 def _fill_ends(query: Any, start: Any, goal: Any) -> None:
     if start is None or goal is None:
         return
-    if isinstance(query, paths_pb2.Grid | paths_pb2.GridQuery):
-        first, last = query.start, query.goal
-        (first.x, first.y), (last.x, last.y) = start, goal
-    else:
+    first, last = query.start, query.goal
+    if isinstance(first, str):
         query.start, query.goal = str(start), str(goal)
+    else:
+        (first.x, first.y), (last.x, last.y) = start, goal
 
 
 def _fill_formula(

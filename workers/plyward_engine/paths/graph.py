@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from plyward_engine.errors import LARGEST_NUMBER, InputError, check_numbers, quoted
 from plyward_engine.native import F64, I32, I64, Span, kernel
@@ -59,6 +61,10 @@ class Graph(World):
     def most_successors(self) -> int:
         return int(np.diff(self.firsts).max()) + 1
 
+    @functools.cached_property
+    def usual_step(self) -> float:
+        return 1.5 * float(np.median(self.steps["cost"][::7])) if len(self.steps) else 1.0
+
     def space(self) -> Space:
         return Adjacency(
             Span.over(I32, self.firsts), Span.over(Step, self.steps), Span.over(F64, self.places)
@@ -91,6 +97,13 @@ class NamedGraph:
             cause = "is negative" if costs[at] < 0 else f"is not from 0 to {LARGEST_NUMBER:g}"
             raise InputError(f"graph.edges[{at}]", f"{edge} weighs {costs[at]:g}, which {cause}")
         scaled = _scaled(np.array(places, float), tails, heads, costs)
+        # With neighbours numbered alike, a search stays in the processor's cache.
+        links = coo_array((np.ones(len(tails), bool), (tails, heads)), (len(numbers),) * 2)
+        old_numbers = reverse_cuthill_mckee(links.tocsr())
+        self._new_numbers = old_numbers.argsort().astype(np.int32)
+        self.names = [self.names[number] for number in old_numbers.tolist()]
+        tails, heads = self._new_numbers[tails], self._new_numbers[heads]
+        scaled = scaled[old_numbers] if len(scaled) else scaled
         if not directed:
             tails, heads, costs = np.r_[tails, heads], np.r_[heads, tails], np.r_[costs, costs]
         order, steps = tails.argsort(kind="stable"), Span.zeros(Step, len(tails)).array
@@ -109,7 +122,7 @@ class NamedGraph:
             query, end = divmod(int(nodes.argmin()), 2)
             cause = f"the graph has no node {quoted(ends[query][end])}"
             raise InputError(f"{field.format(query)}.{('start', 'goal')[end]}", cause)
-        return nodes.reshape(-1, 2)
+        return self._new_numbers[nodes.reshape(-1, 2)]
 
 
 def _check_names(names: list[str], listed: Sequence[str], *, has_places: bool) -> None:

@@ -44,7 +44,7 @@ class Grid:
             y, x = divmod(int(np.isnan(prices)[cells].argmax()), cells.shape[1])
             cause = f"{rows[y][x]!r} at x = {x} is unknown; '.' is open, '@' is a wall, "
             raise InputError(f"grid.rows[{y}]", cause + "and `terrain` can give others a cost")
-        self.height, self.width = cells.shape
+        self.height, self.width = len(rows), len(rows[0])
         self.is_open = np.isfinite(prices).take(cells)
         self.costs: NDArray[np.float64] | None = None
         """None if every open cell costs the same."""
@@ -54,6 +54,7 @@ class Grid:
             self.is_open &= np.isfinite(self.costs)
             paid = self.costs[self.is_open]
         self.least_cost = float(paid.min()) if len(paid) else 1.0
+        self.usual_cost = float(paid.mean()) if len(paid) else 1.0
         if self.least_cost and (paid == self.least_cost).all():
             self.costs = None
         elif self.costs is None:
@@ -101,6 +102,10 @@ class GridWorld(World):
     @property
     def prunes_by_parent(self) -> bool:
         return self.may_jump and self.map.costs is None
+
+    @property
+    def usual_step(self) -> float:
+        return self.map.usual_cost * (4 if self.prunes_by_parent else 1)
 
     def space(self) -> Space:
         grid = self.map

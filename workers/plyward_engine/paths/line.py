@@ -82,6 +82,10 @@ class Line(World):
     def node_count(self) -> int:
         return 2 * self.reach + 2
 
+    @property
+    def usual_step(self) -> float:
+        return self.step
+
     def space(self) -> Space:
         walk = Walk(self.start, self.step, self.reach)
         if program := self.heuristic:

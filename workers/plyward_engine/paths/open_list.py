@@ -1,98 +1,124 @@
 """The nodes that wait to be expanded, least f first."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
 from plyward_engine.native import F64, I32, I64, Span, Struct, kernel
+from plyward_engine.native.bits import lowest_one
+from plyward_engine.paths.heap import Heap
 
+_BUCKETS = 4096
+_STEPS_COVERED = 8
+"""The ring of buckets spans this many usual steps."""
+_LONGEST_WALK = 8
 _ROUNDING = 1e-14
 
 
-class OpenList(Struct):
-    """A heap with four children to a parent, and a stack.
+class Entry(Struct):
+    key: F64
+    node: I32
+    next: I32
 
-    Nodes whose f equals that of the last one taken go on the stack. That is cheaper, and takes
-    the deepest first, which crosses open ground without exploring it.
+
+class OpenList(Struct):
+    """A ring of narrow buckets for keys just above the last one taken (Brown, 1988), and a heap for
+    the others. A bucket is a sorted list that ends at entry 0.
+
+    Of equal keys the latest comes first, which crosses open ground without exploring it.
     """
 
-    keys: Span[F64]  # infinite past `count`, so that children can be compared without checks
-    nodes: Span[I32]
-    count: I64
-    ties: Span[I32]
-    tie_count: I64
-    level: F64
+    scale: F64  # buckets to a unit of f
+    level: F64  # the last key taken
+    base: I64  # the number of the ring's first bucket
+    heads: Annotated[Span[I32], _BUCKETS]
+    filled: Annotated[Span[I64], _BUCKETS // 64]  # a bit for each bucket
+    entries: Span[Entry]
+    used: I64
+    free: I64  # a list of entries to use again
+    count: I64  # in the ring
+    heap: Heap
+
+    def prepare(self, usual_step: float, size: int) -> None:
+        self.scale = _BUCKETS / _STEPS_COVERED / max(usual_step, 1e-100)
+        self.entries = Span.zeros(Entry, size)
+        self.entries.at(0).key = math.inf
+        self.heap.resize(size)
 
     def make_room(self, wanted: int) -> None:
         if not self.has_room(wanted):
-            size = 2 * (self.count + self.tie_count + wanted) + 1024
-            keys = np.full(4 * size + 8, math.inf)
-            nodes, ties = np.empty((2, size), np.int32)
-            if self.count or self.tie_count:
-                keys[: self.count] = self.keys.array[: self.count]
-                nodes[: self.count] = self.nodes.array[: self.count]
-                ties[: self.tie_count] = self.ties.array[: self.tie_count]
-            self.keys = Span.over(F64, keys)
-            self.nodes, self.ties = Span.over(I32, nodes), Span.over(I32, ties)
+            size = 2 * (len(self.entries.array) + wanted)
+            self.entries = Span.over(Entry, np.resize(self.entries.array, size))
+            self.heap.resize(size)
 
     @kernel
     def has_room(self, wanted: int) -> bool:
-        return self.count + self.tie_count + wanted < len(self.nodes)
+        return self.count + self.heap.count + wanted + 1 < len(self.entries)
 
     @kernel
     def is_empty(self) -> bool:
-        return not (self.count or self.tie_count)
+        return not self.count | self.heap.count
 
     @kernel
     def clear(self) -> None:
-        for index in range(self.count):
-            self.keys[index] = math.inf
-        self.count = self.tie_count = 0
-        self.level = math.nan
+        while self.count:
+            self._take_from(self._first_bucket())
+        self.heap.clear()
+        self.base = self.used = self.free = 0
 
     @kernel
     def add(self, node: int, key: float) -> None:
-        if abs(key - self.level) <= _ROUNDING * key:
-            self.ties[self.tie_count] = node
-            self.tie_count += 1
-        else:
-            self._push(node, key)
+        key = self.level if abs(key - self.level) <= _ROUNDING * key else key
+        if not (0 <= key * self.scale - self.base < _BUCKETS - 1 and self._insert(node, key)):
+            self.heap.push(node, key)
 
     @kernel
     def take(self) -> int:
-        if self.tie_count and self.keys[0] >= self.level:
-            self.tie_count -= 1
-            return self.ties[self.tie_count]
-        for index in range(self.tie_count):  # f has fallen, as it can with a weight
-            self._push(self.ties[index], self.level)
-        self.level, self.tie_count = self.keys[0], 0
-        return self._pop()
+        bucket = self._first_bucket() if self.count else 0
+        key = self.entries[self.heads[bucket]].key
+        is_in_ring = key <= self.heap.keys[0]
+        self.level = min(key, self.heap.keys[0])
+        self.base = max(self.base, int(min(max(self.level * self.scale, 0.0), 2.0**50)))
+        return self._take_from(bucket) if is_in_ring else self.heap.pop()
 
     @kernel
-    def _push(self, node: int, key: float) -> None:
-        self._lift(self.count, node, key)
+    def _insert(self, node: int, key: float) -> bool:
+        """False if its bucket is crowded."""
+        entries, bucket = self.entries, int(key * self.scale) & _BUCKETS - 1
+        before, after, walked = 0, self.heads[bucket], 0
+        while entries[after].key < key:
+            before, after, walked = after, entries[after].next, walked + 1
+            if walked == _LONGEST_WALK:
+                return False
+        self.used += not self.free
+        index = self.free or self.used
+        entry = entries[index]
+        self.free = entry.next if self.free else 0
+        entry.key, entry.node, entry.next = key, node, after
+        if before:
+            entries[before].next = index
+        else:
+            self.heads[bucket] = index
+        self.filled[bucket >> 6] |= 1 << (bucket & 63)
         self.count += 1
+        return True
 
     @kernel
-    def _pop(self) -> int:
-        """The hole sinks to a leaf, and the last entry rises from there (Floyd)."""
-        keys, nodes, count = self.keys, self.nodes, self.count - 1
-        top, last, last_key, hole = nodes[0], nodes[count], keys[count], 0
-        keys[count], self.count = math.inf, count
-        while 4 * hole + 1 < count:
-            first = 4 * hole + 1
-            left = first + (keys[first + 1] < keys[first])
-            right = first + 2 + (keys[first + 3] < keys[first + 2])
-            least = left + (right - left) * (keys[right] < keys[left])
-            keys[hole], nodes[hole], hole = keys[least], nodes[least], least
-        if count:
-            self._lift(hole, last, last_key)
-        return top
+    def _first_bucket(self) -> int:
+        word = self.base >> 6 & 63
+        bits = self.filled[word] & -1 << (self.base & 63)
+        while not bits:
+            word = word + 1 & 63
+            bits = self.filled[word]
+        return word << 6 | lowest_one(bits)
 
     @kernel
-    def _lift(self, hole: int, node: int, key: float) -> None:
-        keys, nodes = self.keys, self.nodes
-        while hole and key < keys[(hole - 1) >> 2]:
-            parent = (hole - 1) >> 2
-            keys[hole], nodes[hole], hole = keys[parent], nodes[parent], parent
-        keys[hole], nodes[hole] = key, node
+    def _take_from(self, bucket: int) -> int:
+        index = self.heads[bucket]
+        entry = self.entries[index]
+        self.heads[bucket] = entry.next
+        self.filled[bucket >> 6] ^= int(not entry.next) << (bucket & 63)
+        entry.next, self.free = self.free, index
+        self.count -= 1
+        return entry.node

@@ -48,6 +48,7 @@ class PathSearch(Search[Routes]):
             paths=Span.zeros(I32, 4096 * wants_paths),
             trace=Trace.of(wants_trace),
         )
+        self._kernel.open.prepare(world.usual_step, 4096)
         self._is_too_long = False
 
     @contextlib.contextmanager

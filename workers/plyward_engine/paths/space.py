@@ -42,6 +42,11 @@ class World(ABC):
     def space(self) -> Space: ...
 
     @property
+    @abstractmethod
+    def usual_step(self) -> float:
+        """Roughly what one costs. It bears only on speed."""
+
+    @property
     def most_successors(self) -> int:
         return 8
 
