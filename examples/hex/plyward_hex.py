@@ -8,6 +8,7 @@ from string import ascii_lowercase
 from typing import Annotated, Self
 
 from plyward_engine.games.boards import read_cell
+from plyward_engine.games.encoding import Encoding, Symmetry
 from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Moves
 from plyward_engine.games.rules import Rules
@@ -113,6 +114,17 @@ class Hex(Game):
         if self.cells[row * self.size + column]:
             raise ValueError("that cell is taken")
         return row * self.size + column
+
+    def encoding(self) -> Encoding:
+        return Encoding(3, self.size, self.size, Symmetry.HALF_TURN)
+
+    @kernel
+    def encode(self, planes: Span[U8]) -> None:
+        cells = self.size * self.size
+        for cell in range(cells):
+            planes[2 * cells + cell] = self.side
+            if self.cells[cell]:
+                planes[(self.cells[cell] - 1 ^ self.side) * cells + cell] = 1
 
     def prefers_monte_carlo(self) -> bool:
         return True

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from plyward_engine.games.game import Game
 from plyward_engine.games.position import load_rules, replay
 from plyward_engine.games.registry import find_game, game_names
-from plyward_engine.native import I32, Span
+from plyward_engine.learn.network import load_runtime
+from plyward_engine.learn.self_play import SelfPlay
+from plyward_engine.native import I32, U8, Span
 from plyward_engine.optimize.binary.problem import Domain, QuadraticProblem
 from plyward_engine.optimize.continuous.hill_climbing import HillClimbing
 from plyward_engine.optimize.continuous.methods import Method
@@ -100,8 +103,14 @@ def _sample_jobs(subject: str) -> list[Job[Any, Any]]:
 def kernel_sets(games: Sequence[str] | None = None) -> list[str]:
     """Games that share their kernels are listed once."""
     families = dict.fromkeys(find_game(name).family() for name in games or game_names())
-    searches = ("AlphaBeta", "Mcts", "Minimax")
-    return [*_NOT_GAMES, *(f"{game} {search}" for search in searches for game in families)]
+    searches = ("AlphaBeta", "Mcts", "Puct", "Minimax")
+    pairs = ((game, search) for search in searches for game in families)
+    kept = (pair for pair in pairs if pair[1] != "Puct" or _has_encoding(pair[0]))
+    return [*_NOT_GAMES, *map(" ".join, kept)]
+
+
+def _has_encoding(game: str) -> bool:
+    return find_game(game).encoding is not Game.encoding
 
 
 def source_version(kernel_sets: Sequence[str]) -> str:
@@ -121,7 +130,19 @@ def load(*kernel_sets: str) -> None:
         for job in _sample_jobs(kernels.split()[0]):
             if job.kernels == kernels:
                 _exercise(job)
+        if kernels.endswith(" Puct"):
+            _exercise_grove(replay(find_game(kernels.split()[0])).state)
         _loaded.add(kernels)
+
+
+def _exercise_grove(state: Game) -> None:
+    """With a judge of its own, since a game need not have a network yet."""
+    if encoding := state.encoding():
+        load_runtime()
+        load_rules(state)
+        rehearsal = SelfPlay(state, 1, 0, 2, [lambda _: np.zeros((1, encoding.slots + 1), "f4")])
+        rehearsal.advance(4)
+        state.encode(Span.zeros(U8, encoding.planes * encoding.cells))
 
 
 def _exercise(job: Job[Any, Any]) -> None:

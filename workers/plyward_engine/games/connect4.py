@@ -15,6 +15,7 @@ import math
 from typing import Self
 
 from plyward_engine.games.boards import read_board
+from plyward_engine.games.encoding import Encoding, Symmetry
 from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Moves, Rollout
 from plyward_engine.games.rules import Rules
@@ -211,6 +212,23 @@ class ConnectFour(Game):
             self._drop(_random_cell(safe, rollout.random) if safe & (safe - 1) else safe)
             result = -result
         return DRAW
+
+    def encoding(self) -> Encoding:
+        return Encoding(6, _HEIGHT, _WIDTH, Symmetry.MIRROR)
+
+    @kernel
+    def encode(self, planes: Span[U8]) -> None:
+        threats = self.own_fours & ~self.filled, self.other_fours & ~self.filled
+        moves_second = -(count_ones(self.filled) & 1)
+        boards = self.own, self.own ^ self.filled, *threats, self._playable(), moves_second
+        for plane in range(len(boards)):
+            for cell in range(_CELLS):
+                bit = _STRIDE * (cell % _WIDTH) + _HEIGHT - 1 - cell // _WIDTH
+                planes[plane * _CELLS + cell] = boards[plane] >> bit & 1
+
+    @kernel
+    def slot(self, move: int) -> int:
+        return move + _WIDTH * (_HEIGHT - 1 - count_ones(self.filled >> _STRIDE * move & _COLUMN))
 
     @kernel
     def _drop(self, cell: int) -> None:

@@ -3,10 +3,11 @@
 import math
 from typing import ClassVar, Self, TypeVar
 
+from plyward_engine.games.encoding import Encoding
 from plyward_engine.games.hints import ANY_MOVE, Moves, Rollout, Selection
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import DRAW, LOSS, UNDECIDED, WIDEST_MARGIN, WIN
-from plyward_engine.native import Struct, kernel
+from plyward_engine.native import U8, Span, Struct, kernel
 from plyward_engine.native.copying import copy
 
 ENDLESS = 1_000
@@ -220,12 +221,31 @@ class Game(Struct):
 
     @kernel
     def prior(self, move: int) -> int:
-        """With RAVE: how many wins a move starts with, or losses if negative, or NEVER."""
+        """With RAVE: how many wins a move starts with, or losses if negative. NEVER also
+        bars it from PUCT."""
         return 0
 
     def obvious_move(self) -> int:
         """The one move that the improved MCTS should consider, or ANY_MOVE."""
         return ANY_MOVE
+
+    # For networks, which need the first three
+
+    def encoding(self) -> Encoding | None:
+        return None
+
+    @kernel
+    def encode(self, planes: Span[U8]) -> None:
+        """Set the ones in [plane, cell], which is all zeros."""
+
+    @kernel
+    def slot(self, move: int) -> int:
+        return move
+
+    @kernel
+    def pattern(self, move: int) -> int:
+        """What `guided_rollout` would look up in `Rollout.weights` for this move, or -1."""
+        return -1
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The types through which a game's hints speak to the searches."""
 
-from plyward_engine.native import I16, I64, Flag, Span, Struct, kernel
+from plyward_engine.native import I16, I64, U8, Flag, Span, Struct, kernel
 from plyward_engine.native.random import Random
 
 Moves = Span[I16]
@@ -32,6 +32,7 @@ class Rollout(Struct):
     scratch: Moves  # room for one position's moves
     played: Moves
     count: I64
+    weights: Span[U8]  # a network's: by `pattern`, a move's chance in 256ths; else empty
 
     @kernel
     def note(self, move: int) -> None:

@@ -100,7 +100,7 @@ class NamedGraph:
         # With neighbours numbered alike, a search stays in the processor's cache.
         links = coo_array((np.ones(len(tails), bool), (tails, heads)), (len(numbers),) * 2)
         old_numbers = reverse_cuthill_mckee(links.tocsr())
-        self._new_numbers = old_numbers.argsort().astype(np.int32)
+        self._new_numbers: Nodes = old_numbers.argsort().astype(np.int32)
         self.names = [self.names[number] for number in old_numbers.tolist()]
         tails, heads = self._new_numbers[tails], self._new_numbers[heads]
         scaled = scaled[old_numbers] if len(scaled) else scaled
@@ -122,7 +122,7 @@ class NamedGraph:
             query, end = divmod(int(nodes.argmin()), 2)
             cause = f"the graph has no node {quoted(ends[query][end])}"
             raise InputError(f"{field.format(query)}.{('start', 'goal')[end]}", cause)
-        return self._new_numbers[nodes.reshape(-1, 2)]
+        return np.take(self._new_numbers, nodes.reshape(-1, 2))
 
 
 def _check_names(names: list[str], listed: Sequence[str], *, has_places: bool) -> None:

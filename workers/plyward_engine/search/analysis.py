@@ -48,6 +48,7 @@ class Candidate:
     """The move, then the play expected to follow."""
     evaluation: Evaluation
     visits: int = 0
+    prior: float | None = None
 
     @property
     def move(self) -> int:

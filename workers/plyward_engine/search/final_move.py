@@ -4,7 +4,7 @@ import enum
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plyward_engine.games.game import Game
 from plyward_engine.games.values import DRAW, plies_to_end
@@ -31,6 +31,7 @@ class MoveTally:
     visits: int
     sampled_mean: float
     proven: int | None
+    prior: float | None = None
 
     @property
     def mean(self) -> float:
@@ -50,7 +51,7 @@ def pool(trees: Iterable[Sequence[MoveTally]]) -> list[MoveTally]:
         visits = sum(tally.visits for tally in tallies)
         mean = sum(tally.mean * tally.visits for tally in tallies) / max(visits, 1)
         surest = max(tallies, key=lambda tally: (tally.proven is not None, tally.visits))
-        pooled.append(MoveTally(surest.line, visits, mean, surest.proven))
+        pooled.append(MoveTally(surest.line, visits, mean, surest.proven, surest.prior))
     return pooled
 
 
@@ -61,10 +62,13 @@ def max_and_robust_agree(tallies: Sequence[MoveTally]) -> bool:
 
 def choose(root: Game, tallies: Sequence[MoveTally], rule: FinalMove) -> Analysis:
     ranked = sorted(tallies, key=lambda tally: _merit(tally, rule), reverse=True)
-    candidates = [Candidate(tally.line, _evaluation(root, tally), tally.visits) for tally in ranked]
+    candidates = [
+        Candidate(tally.line, _evaluation(root, tally), tally.visits, tally.prior)
+        for tally in ranked
+    ]
     # A proven draw is the position's value only if no open move might still win.
     if ranked[0].proven == DRAW and any(tally.proven is None for tally in ranked):
-        candidates[0] = Candidate(ranked[0].line, Evaluation(0.5), ranked[0].visits)
+        candidates[0] = replace(candidates[0], evaluation=Evaluation(0.5))
     agreed = max_and_robust_agree(tallies) if rule is FinalMove.MAX_ROBUST else None
     return Analysis(tuple(candidates), max_robust_agreed=agreed)
 
@@ -74,7 +78,7 @@ def _merit(tally: MoveTally, rule: FinalMove) -> tuple[float, ...]:
     if tally.proven:
         return (tally.proven,)
     if not tally.visits and tally.proven is None:
-        return (0, -math.inf)
+        return (0, -math.inf, tally.prior or 0)
     if rule is FinalMove.MAX:
         return (0, tally.mean, tally.visits)
     if rule is FinalMove.SECURE:

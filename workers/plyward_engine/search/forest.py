@@ -9,7 +9,7 @@ from plyward_engine.games.position import after, legal_moves
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import Span
 from plyward_engine.search.rave import Hearsay
-from plyward_engine.search.tree import Node, Tree
+from plyward_engine.search.tree import Guess, Node, Tree
 
 MOST_NODES = 2**23
 """256 MB, and half as much again with RAVE."""
@@ -24,6 +24,7 @@ class Forest:
     def __init__(self, nodes: int = MOST_NODES) -> None:
         self.nodes = Span.zeros(Node, nodes)
         self.hearsay = Span.zeros(Hearsay, nodes)
+        self.guesses = Span.zeros(Guess, nodes)
         self.last: Tree[Game] | None = None
 
     def regraft(self, tree: Tree[Game]) -> bool:

@@ -2,7 +2,7 @@
 
 The improved form proves results as MCTS-Solver does (Winands, Björnsson and Saito, 2008),
 expands only sound moves, plays the game's own rollouts, and grows its tree more slowly. Where
-the game allows, it selects by RAVE.
+the game allows, it selects by RAVE. Given a network's priors, it selects by PUCT; see `grove.py`.
 """
 
 import math
@@ -11,9 +11,21 @@ from typing import Generic
 import numpy as np
 
 from plyward_engine.games.game import G, reachable_bounds
-from plyward_engine.games.hints import ANY_MOVE, NEVER, Rollout
+from plyward_engine.games.hints import NEVER, Moves, Rollout
 from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, delayed
-from plyward_engine.native import F32, F64, I16, I32, I64, Flag, Span, Struct, arithmetic, kernel
+from plyward_engine.native import (
+    F32,
+    F64,
+    I16,
+    I32,
+    I64,
+    Flag,
+    Span,
+    Struct,
+    arithmetic,
+    kernel,
+    subroutine,
+)
 from plyward_engine.native.bits import bit_length, multiply_add, prefetch
 from plyward_engine.search.rave import FirstPlayers, Hearsay
 
@@ -21,6 +33,10 @@ LONGEST_PATH = 1024
 
 _UNTRIED = 1e9
 """The mean of a node with no visits: above any UCB1, so that each move is tried once."""
+SHUNNED = -_UNTRIED
+"""The mean of a node that is not to be selected."""
+_FIRST_PLAY_DOUBT = 0.1
+"""PUCT takes an untried move to be this much worse than its position."""
 _LOG_BITS = 10
 _LOGS = np.log(np.arange(2**_LOG_BITS).clip(1))
 
@@ -38,6 +54,14 @@ class Node(Struct):
     proven: I16  # a value that counts plies from the parent, or UNDECIDED
 
 
+class Guess(Struct):
+    """Beside each node, for PUCT."""
+
+    prior: F32
+    pending: I16  # simulations that await the network, and count as lost until then
+    slot: I16
+
+
 class Tree(Struct, Generic[G]):
     """Node 0 is the root. When `nodes` is full, the leaves just go on gathering rollouts."""
 
@@ -46,6 +70,7 @@ class Tree(Struct, Generic[G]):
     rollout: Rollout
     nodes: Span[Node]
     hearsay: Span[Hearsay]  # by node; empty without RAVE
+    guesses: Span[Guess]  # by node; empty without a network
     first_players: FirstPlayers
     size: I64
     path: Span[I32]
@@ -55,13 +80,14 @@ class Tree(Struct, Generic[G]):
     simulations: I64
 
     @kernel
-    def plant(self, only_move: int) -> None:
-        """Begin a tree, with every legal move at its root unless one is given."""
+    def plant(self, allowed: Moves) -> None:
+        """Begin a tree, with every legal move at its root unless some are given."""
         root, moves = self.nodes[0], self.rollout.scratch
         self.size, self.state = 1, self.root
         root.visits, root.mean, root.proven = 0, 0.0, UNDECIDED
-        moves[0] = only_move
-        self._add_children(root, self.root.legal_moves(moves) if only_move == ANY_MOVE else 1)
+        for index in range(len(allowed)):
+            moves[index] = allowed[index]
+        self.add_children(root, len(allowed) or self.root.legal_moves(moves))
 
     @kernel
     def inspect_root(self) -> None:
@@ -70,7 +96,7 @@ class Tree(Struct, Generic[G]):
         for index in range(root.first_child, root.first_child + root.child_count):
             self.state.copy_from(self.root)
             self.state.play(self.nodes[index].move)
-            self._recognise(self.nodes[index])
+            self.recognise(self.nodes[index])
         self._prove(root)
         self._choose_next_child(root, math.log(max(root.visits, 1)))
 
@@ -99,7 +125,7 @@ class Tree(Struct, Generic[G]):
         """The reward of the player who moved into the leaf."""
         self.rollout.count = 0
         if self.improved and not leaf.visits:
-            self._recognise(leaf)
+            self.recognise(leaf)
         if leaf.proven != UNDECIDED:
             return reward(leaf.proven)
         result = self.state.result()
@@ -129,7 +155,9 @@ class Tree(Struct, Generic[G]):
             node.doubt = math.sqrt(np.float32(share))
             if proving:
                 proving = self._prove(node)
-            if level < depth:
+            if level < depth and len(self.guesses):
+                self.choose_by_puct(self.path[level])
+            elif level < depth:
                 if len(self.hearsay):
                     self._spread_hearsay(node, level, 1 - gain)
                 self._choose_next_child(node, _log(node.visits, share))
@@ -160,6 +188,28 @@ class Tree(Struct, Generic[G]):
         node.next_child = chosen
         prefetch(self.nodes[children[chosen].first_child + children[chosen].next_child])
 
+    @subroutine
+    def choose_by_puct(self, parent: int) -> None:
+        """PUCT = mean + C * prior * sqrt(parent's visits) / (1 + visits)."""
+        node = self.nodes[parent]
+        weight = self.exploration * math.sqrt(node.visits + self.guesses[parent].pending)
+        first_play, highest = 1 - node.mean - _FIRST_PLAY_DOUBT, -math.inf
+        for index in range(node.child_count):
+            child, guess = (
+                self.nodes[node.first_child + index],
+                self.guesses[node.first_child + index],
+            )
+            visits, value = child.visits + guess.pending, child.mean
+            if value >= 0 and child.proven == UNDECIDED:
+                value = value * child.visits / visits if visits else first_play
+            urgency = value + weight * guess.prior / (1 + visits)
+            if urgency > highest:
+                node.next_child, highest = index, urgency
+
+    @kernel
+    def has_room(self, depth: int) -> bool:
+        return self.size + len(self.rollout.scratch) <= len(self.nodes) and depth + 1 < LONGEST_PATH
+
     @kernel
     def _prefetch_children(self, node: Node) -> None:
         """The first four cache lines of them. The processor itself follows longer runs."""
@@ -168,19 +218,17 @@ class Tree(Struct, Generic[G]):
 
     @kernel
     def _expand(self, node: Node, depth: int) -> bool:
-        has_room = (
-            self.size + len(self.rollout.scratch) <= len(self.nodes) and depth + 1 < LONGEST_PATH
-        )
-        if node.visits < self.expand_after or not has_room or self.state.result() != UNDECIDED:
+        is_due = node.visits >= self.expand_after and self.has_room(depth)
+        if not is_due or self.state.result() != UNDECIDED:
             return False
         if self.improved:
-            self._add_children(node, self.state.sound_moves(self.rollout.scratch))
+            self.add_children(node, self.state.sound_moves(self.rollout.scratch))
         else:
-            self._add_children(node, self.state.legal_moves(self.rollout.scratch))
+            self.add_children(node, self.state.legal_moves(self.rollout.scratch))
         return True
 
     @kernel
-    def _add_children(self, node: Node, count: int) -> None:
+    def add_children(self, node: Node, count: int) -> None:
         """Give a node the moves in `scratch`, shuffled, as ties go to the first."""
         node.first_child, node.child_count, node.next_child = self.size, count, 0
         children = self.nodes[self.size :]
@@ -197,11 +245,11 @@ class Tree(Struct, Generic[G]):
                 prior = self.state.prior(children[index].move)
                 self.hearsay[node.first_child + index].reset(prior)
                 if prior == NEVER:
-                    children[index].mean = -_UNTRIED
+                    children[index].mean = SHUNNED
             self._choose_next_child(node, 0.0)
 
     @kernel
-    def _recognise(self, node: Node) -> None:
+    def recognise(self, node: Node) -> None:
         """Mark the node at `state` as proven if the game knows its value."""
         value = self.state.result()
         if value == UNDECIDED:
@@ -246,7 +294,7 @@ def _log(count: int, reciprocal: float) -> float:
 def _mark(node: Node, proven: int) -> None:
     """Record a proof. A losing move is never selected again."""
     node.proven = proven
-    node.mean = -_UNTRIED if proven < DRAW else reward(proven)
+    node.mean = SHUNNED if proven < DRAW else reward(proven)
 
 
 @arithmetic

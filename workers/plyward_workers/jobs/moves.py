@@ -1,11 +1,14 @@
 """Jobs that look for the best move."""
 
 import contextlib
+import dataclasses
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from plyward_engine.games.position import Position, after
+from plyward_engine.learn.judgements import Judgements
 from plyward_engine.resumable import Report, Search
 from plyward_engine.search.alpha_beta import AlphaBeta
 from plyward_engine.search.analysis import Analysis
@@ -15,8 +18,9 @@ from plyward_engine.search.forest import Forest
 from plyward_engine.search.mcts import Mcts, MctsOptions
 from plyward_engine.search.minimax import Minimax
 from plyward_engine.search.prober import table_version
+from plyward_engine.search.puct import Puct
 from plyward_engine.search.table import costliest
-from plyward_workers.jobs.job import Job, Part
+from plyward_workers.jobs.job import Cargo, Job, Part
 from plyward_workers.workspace import Workspace
 
 _MOST_ALPHA_BETA_PARTS = 8
@@ -148,3 +152,35 @@ class MctsJob(MoveJob[tuple[MoveTally, ...]]):
 
     def merge(self, reports: Sequence[tuple[MoveTally, ...]]) -> Analysis:
         return choose(self.position.state, pool(reports), self.options.final_move)
+
+
+@dataclass(frozen=True)
+class PuctJob(MctsJob):
+    """Each part looks at the board through another symmetry, so that the trees differ."""
+
+    ITERATIONS_A_SECOND = 2e3
+
+    network: Cargo
+
+    @property
+    def cargo(self) -> Cargo:
+        return self.network
+
+    def carrying(self, cargo: Cargo) -> Self:
+        return dataclasses.replace(self, network=cargo)
+
+    @property
+    def most_parts(self) -> int:
+        """Shallow trees add up to less than a deep one, so a fixed amount of work is not split."""
+        encoding = self.position.state.encoding()
+        may_split = self.is_open_ended or self.settings.parallelism
+        return min(len(encoding.views), super().most_parts) if encoding and may_split else 1
+
+    @contextlib.contextmanager
+    def start(self, part: Part, workspace: Workspace) -> Iterator[Search[tuple[MoveTally, ...]]]:
+        state, network = self.position.state, self.network.content
+        basics = self.options, self._stream(part.index), self._iteration_limit(part)
+        with workspace.borrow(Forest) as forest, workspace.borrow(Judgements) as judgements:
+            known = Judgements() if self.settings.is_reproducible else judgements
+            judge = known.judge(network, state, part.index)
+            yield Puct(judge, network.rollout_weights, state, forest, *basics)

@@ -3,7 +3,8 @@
 import re
 from typing import Self
 
-from plyward_engine.games.go import priors, rollouts
+from plyward_engine.games.encoding import Encoding, Symmetry
+from plyward_engine.games.go import planes, priors, rollouts
 from plyward_engine.games.go.board import (
     BLACK,
     EMPTY,
@@ -20,7 +21,7 @@ from plyward_engine.games.hints import ANY_MOVE, Rollout
 from plyward_engine.games.position import play_named
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import by_margin, margin_of
-from plyward_engine.native import kernel
+from plyward_engine.native import U8, Span, kernel
 from plyward_engine.native.random import draw
 
 COLUMNS = "ABCDEFGHJKLMNOPQRSTUVWXYZ?"
@@ -149,6 +150,22 @@ class Go(Board):
     @kernel
     def prior(self, move: int) -> int:
         return priors.prior(self, move)
+
+    def encoding(self) -> Encoding:
+        rules = f"komi {self.komi / 2:g}"
+        return Encoding(planes.PLANES, self.size, self.size, Symmetry.ALL, rules, rollouts.PATTERNS)
+
+    @kernel
+    def encode(self, cells: Span[U8]) -> None:
+        planes.encode(self, cells)
+
+    @kernel
+    def slot(self, move: int) -> int:
+        return planes.slot_of(self, move)
+
+    @kernel
+    def pattern(self, move: int) -> int:
+        return rollouts.pattern_of(self, move)
 
     def _point(self, place: Place) -> int:
         return (place[0] + 1) * self.stride + place[1] + 1

@@ -1,6 +1,7 @@
 """Quick games of Go to the end, and the local knowledge that guides them."""
 
 from plyward_engine.games.go.board import (
+    BLACK,
     EDGE,
     EMPTY,
     PASS,
@@ -14,6 +15,8 @@ from plyward_engine.games.go.board import (
 from plyward_engine.games.go.patterns import GOOD_SHAPES
 from plyward_engine.games.hints import Moves, Rollout
 from plyward_engine.native import kernel, subroutine
+
+PATTERNS = 1 << 16
 
 _LARGEST_SACRIFICE = 5
 """Giving up more stones than this never spoils an eye."""
@@ -67,10 +70,30 @@ def stones_put_in_atari(board: Board, point: int) -> int:
 
 @kernel
 def has_good_shape(board: Board, point: int) -> bool:
+    code = _shape(board, point)
+    return bool(GOOD_SHAPES[code >> 3 & 0x1FFF] >> (code & 7) & 1)
+
+
+@kernel
+def pattern_of(board: Board, move: int) -> int:
+    """Only moves beside the last one have a pattern."""
+    is_beside = move != PASS and board.last != PASS and move in _ring(board, board.last)
+    return _own_shape(board, move) if is_beside else -1
+
+
+@kernel
+def _shape(board: Board, point: int) -> int:
     code = 0
     for neighbour in _ring(board, point):
         code = code << 2 | board.colours[neighbour]
-    return bool(GOOD_SHAPES[code >> 3 & 0x1FFF] >> (code & 7) & 1)
+    return code
+
+
+@kernel
+def _own_shape(board: Board, point: int) -> int:
+    """As if Black were to move."""
+    code = _shape(board, point)
+    return code if board.colour == BLACK else (code & 0x5555) << 1 | code >> 1 & 0x5555
 
 
 @kernel
@@ -107,11 +130,25 @@ def _local_move(board: Board, rollout: Rollout) -> int:
                 count = _list_atari_answers(board, move, moves, count)
                 for neighbour in board.neighbours(move):
                     count = _list_atari_answers(board, neighbour, moves, count)
+    if not count and board.last != PASS and len(rollout.weights):
+        return _learned_answer(board, rollout)
     if not count and board.last != PASS and rollout.random.below(16):
         for point in _ring(board, board.last):
             if board.colours[point] == EMPTY and has_good_shape(board, point):
                 count = _offer(board, point, moves, count)
     return moves[rollout.random.below(count)] if count else PASS
+
+
+@kernel
+def _learned_answer(board: Board, rollout: Rollout) -> int:
+    luck = rollout.random.below(256)
+    for point in _ring(board, board.last):
+        if board.colours[point] == EMPTY:
+            luck -= rollout.weights[_own_shape(board, point)]
+            if luck < 0:
+                is_sound = _offer(board, point, rollout.scratch, 0) and not is_own_eye(board, point)
+                return point if is_sound else PASS
+    return PASS
 
 
 @kernel

@@ -5,11 +5,12 @@ import math
 from string import ascii_lowercase
 
 from plyward_engine.games.boards import board_size, read_board, read_cell
+from plyward_engine.games.encoding import Encoding, Symmetry
 from plyward_engine.games.hints import Selection
 from plyward_engine.games.mnk.board import LONGEST_SIDE, MOST_CELLS
 from plyward_engine.games.mnk.threats import FILLED, Threats
 from plyward_engine.games.rules import Rules
-from plyward_engine.native import kernel
+from plyward_engine.native import U8, Span, kernel
 from plyward_engine.native.random import draw
 
 _CELL_NOTATION = "A move is a column's letter and a row's number, from a1 at the top left."
@@ -69,6 +70,17 @@ class Mnk(Threats):
         return (
             0 if self.plies_left() > _LARGEST_FULL_WIDTH else self.hash ^ draw(self.count & 1, move)
         )
+
+    def encoding(self) -> Encoding:
+        rules = f"{'exactly ' * self.is_exact}{self.k} in a row"
+        return Encoding(2, self.height, self.width, Symmetry.ALL, rules)
+
+    @kernel
+    def encode(self, planes: Span[U8]) -> None:
+        cells = self.width * self.height
+        for cell in range(cells):
+            if self.cells[cell].stone:
+                planes[(self.cells[cell].stone - 1 ^ self.count & 1) * cells + cell] = 1
 
 
 class TicTacToe(Mnk):

@@ -4,6 +4,7 @@ import re
 from typing import Self
 
 from plyward_engine.errors import quoted
+from plyward_engine.games.encoding import Encoding, Symmetry
 from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Moves, Selection
 from plyward_engine.games.othello.board import flips, neighbours, placements
@@ -11,7 +12,7 @@ from plyward_engine.games.othello.evaluation import CORNERS, evaluate
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.squares import FILES, NAMES, bitboard
 from plyward_engine.games.values import UNDECIDED, by_margin, margin_of
-from plyward_engine.native import I64, kernel
+from plyward_engine.native import I64, U8, Span, kernel
 from plyward_engine.native.bits import count_ones, lowest_one, without_lowest
 from plyward_engine.native.random import scramble
 
@@ -187,6 +188,14 @@ class Othello(Game):
     @kernel
     def is_worth_an_entry(self) -> bool:
         return self._empties() >= _LEAST_EMPTIES_STORED
+
+    def encoding(self) -> Encoding:
+        return Encoding(3, 8, 8, Symmetry.ALL)
+
+    @kernel
+    def encode(self, planes: Span[U8]) -> None:
+        for index in range(3 * 64):
+            planes[index] = (self.own, self.other, self.moves)[index >> 6] >> (index & 63) & 1
 
     @kernel
     def _empties(self) -> int:

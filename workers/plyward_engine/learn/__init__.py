@@ -1,0 +1,1 @@
+"""Networks for PUCT: their files, and how they are made."""

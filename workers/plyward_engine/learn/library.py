@@ -1,0 +1,47 @@
+"""The networks that requests can name: Plyward's own, and the operator's."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+
+from plyward_engine.errors import InputError, quoted
+from plyward_engine.games.game import Game
+from plyward_engine.learn.network import Network
+
+_SHIPPED = Path(__file__).parents[1] / "networks"
+_STRONGEST = "go9"
+"""It beats its game's other searches at equal time."""
+
+
+class Library:
+    def __init__(self, files: Sequence[str | Path] = ()) -> None:
+        """A file goes by its name without the ending."""
+        self._own = {network.name: network for network in map(Network.read, map(Path, files))}
+        if len(self._own) < len(files):
+            raise InputError("network", "two files have the same name")
+
+    @property
+    def networks(self) -> dict[str, Network]:
+        return {path.stem: _shipped(path.stem) for path in _SHIPPED.glob("*.onnx")} | self._own
+
+    def strongest(self, state: Game) -> Network | None:
+        """The network to search with, if no algorithm is named."""
+        is_candidate = state.prefers_monte_carlo() and state.encoding()
+        return _shipped(_STRONGEST) if is_candidate and _shipped(_STRONGEST).suits(state) else None
+
+    def find(self, name: str, state: Game) -> Network:
+        """With no name, the last that suits the position."""
+        networks = self.networks
+        suitable = [network for network in networks.values() if network.suits(state)]
+        network = networks.get(name) if name else next(reversed(suitable), None)
+        if not network:
+            lack = f"no network {quoted(name)}" if name else "none for this game and these rules"
+            known = "; ".join(f"{n.name} for {n.game} ({n.board})" for n in networks.values())
+            raise InputError("network", f"there is {lack}; there are {known}")
+        network.check(state)
+        return network
+
+
+@functools.cache
+def _shipped(name: str) -> Network:
+    return Network.read(_SHIPPED / f"{name}.onnx")

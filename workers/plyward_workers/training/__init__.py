@@ -1,0 +1,1 @@
+"""Training a network: generations of games on the workers, fitting, and gating."""
