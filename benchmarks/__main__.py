@@ -33,6 +33,9 @@ SLOW = [
     "othello",
     "gomoku",
     "book",
+    "networks",
+    "ladder",
+    "reviews",
     "chaos",
     "soak",
 ]

@@ -11,12 +11,19 @@ from typing import Any, Self, Unpack, cast
 from plyward import requests
 from plyward.errors import MapNotFoundError
 from plyward.objectives import Objective, Variables
-from plyward.requests import MinimizeOptions, MoveOptions, PathOptions, PositionOptions
+from plyward.requests import (
+    MinimizeOptions,
+    MoveOptions,
+    PathOptions,
+    PositionOptions,
+    ReviewOptions,
+)
 from plyward.spaces import Map, Space
 from plyward.transports import AsyncGrpc, AsyncInProcess, Remote, SyncGrpc, SyncInProcess
 from plyward.v1.games_pb2 import BestMoveResponse, InspectPositionRequest, InspectPositionResponse
 from plyward.v1.minima_pb2 import MinimizeResponse
 from plyward.v1.paths_pb2 import FindPathRequest, FindPathResponse
+from plyward.v1.review_pb2 import ReviewGameResponse
 from plyward.v1.search_pb2 import (
     GetCapabilitiesRequest,
     GetCapabilitiesResponse,
@@ -52,12 +59,14 @@ class Client:
         token: str | None = None,
         tls: bool | str | Path = False,
         workers: int | None = None,
+        networks: Sequence[str | Path] = (),
     ) -> None:
         """`tls` is True to trust the system's authorities, or the path of a certificate to trust.
-        `workers` is the number of threads when there is no address; one for each core by default.
+        With no address, `workers` is the number of threads, by default one for each core, and
+        `networks` are files that requests can name without their endings.
         """
         self._transport = (
-            SyncGrpc(Remote(address, token, tls)) if address else SyncInProcess(workers)
+            SyncGrpc(Remote(address, token, tls)) if address else SyncInProcess(workers, networks)
         )
 
     def best_move(
@@ -73,6 +82,13 @@ class Client:
         """Progress, and last the answer, which alone has a `stop_reason`."""
         request = requests.best_move_request(game, moves, **options)
         return self._watch("WatchBestMove", request, options.get("timeout"))
+
+    def review_game(
+        self, game: str, moves: Moves = (), **options: Unpack[ReviewOptions]
+    ) -> Generator[ReviewGameResponse]:
+        """A `move` for each of a record in `start` and of `moves`, and last a `summary`."""
+        request = requests.review_request(game, moves, **options)
+        return self._transport.stream("ReviewGame", request, options.get("timeout"))
 
     def minimize(
         self,
@@ -149,9 +165,10 @@ class AsyncClient:
         token: str | None = None,
         tls: bool | str | Path = False,
         workers: int | None = None,
+        networks: Sequence[str | Path] = (),
     ) -> None:
         self._transport = (
-            AsyncGrpc(Remote(address, token, tls)) if address else AsyncInProcess(workers)
+            AsyncGrpc(Remote(address, token, tls)) if address else AsyncInProcess(workers, networks)
         )
 
     async def best_move(
@@ -166,6 +183,12 @@ class AsyncClient:
     ) -> AsyncGenerator[BestMoveResponse]:
         request = requests.best_move_request(game, moves, **options)
         return self._watch("WatchBestMove", request, options.get("timeout"))
+
+    def review_game(
+        self, game: str, moves: Moves = (), **options: Unpack[ReviewOptions]
+    ) -> AsyncGenerator[ReviewGameResponse]:
+        request = requests.review_request(game, moves, **options)
+        return self._transport.stream("ReviewGame", request, options.get("timeout"))
 
     async def minimize(
         self,

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from plyward.errors import InvalidRequestError
 from plyward.objectives import Objective, Variable, Variables, listed, naming
 from plyward.spaces import Map, Space
-from plyward.v1 import games_pb2, minima_pb2, paths_pb2
+from plyward.v1 import games_pb2, minima_pb2, paths_pb2, review_pb2
 
 _DURATIONS = ("time", "time_left", "increment")
 _MOVE_PATTERNS = {"connect4": r"[^\s,;]", "othello": r"(?i)pass|[^\s,;]{1,2}"}
@@ -32,7 +32,7 @@ class PositionOptions(TypedDict, total=False):
 
 
 class MoveOptions(SearchOptions, PositionOptions, total=False):
-    algorithm: Literal["minimax", "alpha_beta", "uct", "mcts"]
+    algorithm: Literal["minimax", "alpha_beta", "uct", "mcts", "puct"]
     depth: int
     time_left: float
     """Seconds on the game clock, from which the service sets the time for this move."""
@@ -43,6 +43,15 @@ class MoveOptions(SearchOptions, PositionOptions, total=False):
     exploration: float
     final_move: Literal["max", "robust", "max_robust", "secure"]
     max_nodes: int
+    rollout_share: float
+    network: str
+    level: int
+    search_moves: Sequence[str | int]
+    explain: bool
+
+
+class ReviewOptions(SearchOptions, PositionOptions, total=False):
+    depth: int
 
 
 class MinimizeOptions(SearchOptions, total=False):
@@ -93,7 +102,19 @@ def best_move_request(
         position=position(game, moves, **_take(given, "start", "rules"))
     )
     _fill(request.clock, _take(given, "time_left", "increment", "moves_to_go"))
-    _fill(request.mcts, _take(given, "exploration", "final_move", "max_nodes"))
+    _fill(request.mcts, _take(given, "exploration", "final_move", "max_nodes", "rollout_share"))
+    request.search_moves.extend(position(game, given.pop("search_moves", ())).moves)
+    _fill(request.budget, _take(given, "time", "iterations", "depth"), "budget.")
+    _fill(request, given)
+    return request
+
+
+def review_request(
+    game: str, moves: str | Sequence[str | int] = (), **options: Unpack[ReviewOptions]
+) -> review_pb2.ReviewGameRequest:
+    given = _given(options, ReviewOptions)
+    played = position(game, moves, **_take(given, "start", "rules"))
+    request = review_pb2.ReviewGameRequest(position=played)
     _fill(request.budget, _take(given, "time", "iterations", "depth"), "budget.")
     _fill(request, given)
     return request

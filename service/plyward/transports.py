@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import threading
-from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Generator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Generator, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
@@ -104,8 +104,8 @@ class AsyncGrpc:
 class AsyncInProcess:
     """Starts its workers at the first call."""
 
-    def __init__(self, workers: int | None) -> None:
-        self._workers = workers
+    def __init__(self, workers: int | None, networks: Sequence[str | Path]) -> None:
+        self._options = workers, networks
         self._stack = contextlib.AsyncExitStack()
         self._starting = asyncio.Lock()
         self._service: Any = None
@@ -128,15 +128,15 @@ class AsyncInProcess:
             if not self._service:
                 from plyward.server.service import in_process  # loads Numba
 
-                self._service = await self._stack.enter_async_context(in_process(self._workers))
+                self._service = await self._stack.enter_async_context(in_process(*self._options))
         return getattr(self._service, method)
 
 
 class SyncInProcess:
     """Runs an `AsyncInProcess` on a thread of its own."""
 
-    def __init__(self, workers: int | None) -> None:
-        self._inner, self._loop = AsyncInProcess(workers), asyncio.new_event_loop()
+    def __init__(self, workers: int | None, networks: Sequence[str | Path]) -> None:
+        self._inner, self._loop = AsyncInProcess(workers, networks), asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 

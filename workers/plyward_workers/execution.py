@@ -181,7 +181,7 @@ class Execution(Generic[Result]):
         def tell(seat: Seat, news: News) -> None:
             self._news.put_nowait((seat, news))
 
-        self._open[self._pool.claim(self._job.expected_seconds, tell, spare=spare)] = part
+        self._open[self._pool.claim(self._job.claimed_seconds, tell, spare=spare)] = part
         self._parts_made += 1
 
     def _abandon(self, seats: list[Seat]) -> None:

@@ -2,13 +2,15 @@
 
 Searches are brief, usual or long, and each class has its own queue and one seat on every worker.
 So a brief search never waits for a long one to end: they take turns. A search that outlasts its
-class moves to the next, and frees its seat.
+class moves to the next, and frees its seat. Background searches have a queue and a seat of their
+own, and count for nothing when others are placed.
 """
 
 import asyncio
 import bisect
 import enum
 import itertools
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,7 +23,10 @@ MOST_QUEUED = 256
 """In each class."""
 
 _CLASS_SECONDS = (0.25, 2.5)
-_CLASSES = len(_CLASS_SECONDS) + 1
+_BACKGROUND = len(_CLASS_SECONDS) + 1
+_CLASSES = _BACKGROUND + 1
+IN_THE_BACKGROUND = math.inf
+"""As a claim's expected seconds."""
 _MOST_SEATS = 4
 """On one worker, which bounds its memory."""
 _MOST_MISSED_PULSES = 6
@@ -57,10 +62,14 @@ class RemoteWorker:
 
     @property
     def load(self) -> int:
-        return len(self.seats) + self.foreign_parts
+        return self._live_seats + self.foreign_parts
+
+    @property
+    def _live_seats(self) -> int:
+        return sum(seat.expected_seconds < IN_THE_BACKGROUND for seat in self.seats.values())
 
     def has_room(self, length_class: int) -> bool:
-        if len(self.seats) >= _MOST_SEATS or self.missed_pulses > _MOST_MISSED_PULSES // 2:
+        if self._live_seats >= _MOST_SEATS or self.missed_pulses > _MOST_MISSED_PULSES // 2:
             return False
         return all(seat.length_class != length_class for seat in self.seats.values())
 
@@ -96,7 +105,7 @@ class Seat:
 
 
 def _class_of(seconds: float) -> int:
-    return bisect.bisect_left(_CLASS_SECONDS, seconds)
+    return bisect.bisect_left(_CLASS_SECONDS, seconds) + (seconds == IN_THE_BACKGROUND)
 
 
 class Pool:
@@ -117,7 +126,7 @@ class Pool:
 
     @property
     def idle_workers(self) -> int:
-        return 0 if self.queued else len(self.workers) - self.busy_workers
+        return 0 if any(self._queues[:_BACKGROUND]) else len(self.workers) - self.busy_workers
 
     def admit(self, expected_seconds: float, seconds_to_deadline: float) -> None:
         """Raise QueueFullError if the queue is full, or would use up most of the deadline."""

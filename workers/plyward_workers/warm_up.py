@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from plyward_engine.formulas.tabulate import tabulate
 from plyward_engine.games.game import Game
 from plyward_engine.games.position import load_rules, replay
 from plyward_engine.games.registry import find_game, game_names
@@ -43,6 +44,7 @@ _loaded: set[str] = set()
 
 
 def _formula_jobs() -> list[Job[Any, Any]]:
+    tabulate("x", {"x": 0})
     fit, kink = (FormulaProblem.of(text, [Variable("x")]) for text in ("x^2", "abs(x)"))
     jobs = [FormulaJob(_SAMPLE_ITERATIONS, kink, method) for method in (*Method, HillClimbing())]
     return [*jobs, FormulaJob(_SAMPLE_ITERATIONS, fit, Method.LOCAL)]
@@ -92,11 +94,11 @@ def _sample_jobs(subject: str) -> list[Job[Any, Any]]:
     """For one game, or one other kind of problem."""
     if subject in _NOT_GAMES:
         return _NOT_GAMES[subject]()
-    position = replay(find_game(subject))
+    basics = _SETTINGS, replay(find_game(subject)), (), False
     return [
-        AlphaBetaJob(_SETTINGS, position),
-        MctsJob(_SETTINGS, position, MctsOptions()),
-        MinimaxJob(_SETTINGS, position),
+        AlphaBetaJob(*basics),
+        MctsJob(*basics, MctsOptions()),
+        MinimaxJob(*basics),
     ]
 
 

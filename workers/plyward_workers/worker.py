@@ -34,6 +34,7 @@ class Worker:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._parts: dict[Link, dict[int, _RunningPart]] = {}
+        self._live_work = _LiveWork()
 
     @property
     def has_servers(self) -> bool:
@@ -48,7 +49,7 @@ class Worker:
                 match message:
                     case Start(ticket, job):
                         order = dataclasses.replace(message, job=hold.unpack(job))
-                        parts[ticket] = _RunningPart(link, order, self._workspace)
+                        parts[ticket] = _RunningPart(link, order, self._workspace, self._live_work)
                         parts[ticket].task.add_done_callback(lambda _, key=ticket: parts.pop(key))  # type: ignore[misc]
                     case Peek(ticket) if ticket in parts:
                         parts[ticket].is_watched = True
@@ -64,22 +65,42 @@ class Worker:
 
     async def _pulse(self, link: Link) -> None:
         while True:
-            others = (parts for other, parts in self._parts.items() if other is not link)
-            link.send(Pulse(sum(map(len, others))))
+            others = (parts.values() for other, parts in self._parts.items() if other is not link)
+            link.send(Pulse(sum(not part.is_background for parts in others for part in parts)))
             await asyncio.sleep(PULSE_SECONDS)
 
 
+class _LiveWork:
+    """Counts the parts that are not in the background."""
+
+    def __init__(self) -> None:
+        self._count, self.has_ended = 0, asyncio.Event()
+        self.has_ended.set()
+
+    def add(self, task: asyncio.Task[None]) -> None:
+        self._change(1)
+        task.add_done_callback(lambda _: self._change(-1))
+
+    def _change(self, change: int) -> None:
+        self._count += change
+        self.has_ended.clear() if self._count else self.has_ended.set()
+
+
 class _RunningPart:
-    def __init__(self, link: Link, order: Start, workspace: Workspace) -> None:
+    def __init__(self, link: Link, order: Start, workspace: Workspace, live: _LiveWork) -> None:
         self.is_watched = self.is_stopped = False
+        self.is_background, self._live = order.job.settings.is_background, live
         self.inbox = [order.findings] if order.findings else []
         self._link, self._ticket = link, order.ticket
         self._began = time.perf_counter()
         self._away = 0.0
         self.task = asyncio.create_task(self._run(order, workspace))
+        if not self.is_background:
+            live.add(self.task)
 
     async def _run(self, order: Start, workspace: Workspace) -> None:
         try:
+            await self._give_way()
             with order.job.start(order.part, workspace) as search:
                 try:
                     await self._search(search, order.part.seconds)
@@ -117,6 +138,13 @@ class _RunningPart:
             paused = time.perf_counter()
             await asyncio.sleep(0)
             self._away += time.perf_counter() - paused
+            await self._give_way()
+
+    async def _give_way(self) -> None:
+        if self.is_background:
+            paused = time.perf_counter()
+            await self._live.has_ended.wait()
+            self._began += time.perf_counter() - paused
 
     def _share(self, search: Search[Any]) -> None:
         if block := search.take_findings():

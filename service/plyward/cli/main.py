@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from plyward.cli import minimize, move, operate, path, play, train
+from plyward.cli import minimize, move, operate, path, play, review, train
 from plyward.errors import InvalidRequestError, PlywardError
 
 
@@ -15,7 +15,7 @@ def main() -> None:
         description="Best moves, minima and shortest paths, from a server or in this process.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (move, minimize, path, play, train, operate):
+    for module in (move, review, minimize, path, play, train, operate):
         module.add_commands(commands)
     options, unknown = parser.parse_known_args()
     # A formula such as -x^2 looks like an option.

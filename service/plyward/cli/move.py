@@ -13,7 +13,11 @@ from plyward.requests import MoveOptions, PositionOptions
 from plyward.v1 import games_pb2
 
 _STONE_STYLES = {"X": "bold red", "O": "bold yellow", ".": "dim"}
-_MONTE_CARLO = (games_pb2.GAME_ALGORITHM_UCT, games_pb2.GAME_ALGORITHM_MCTS)
+_MONTE_CARLO = (
+    games_pb2.GAME_ALGORITHM_UCT,
+    games_pb2.GAME_ALGORITHM_MCTS,
+    games_pb2.GAME_ALGORITHM_PUCT,
+)
 _TABLE_TOP_K = 3
 _TABLE_ROWS = 10
 _LINE_MOVES = 14
@@ -28,7 +32,9 @@ def add_commands(commands: Commands) -> None:
     start.add_argument("--file", dest="start", type=_read, help="the same, from a file")
     searching.add_rule_option(parser)
     parser.add_argument("--moves", metavar="TEXT", default="", help="such as '4 4 5' or 445")
-    parser.add_argument("--algorithm", help="minimax, alpha-beta, uct or mcts")
+    parser.add_argument("--algorithm", help="minimax, alpha-beta, uct, mcts or puct")
+    parser.add_argument("--level", type=int, help="from 1 to 10, for weaker play")
+    parser.add_argument("--search-moves", metavar="TEXT", help="consider only these")
     parser.add_argument(
         "--top-k",
         type=int,
@@ -38,10 +44,12 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--skip-book", action="store_true", help="use no opening book")
     budget = searching.add_search_options(parser)
     budget.add_argument("--depth", type=int, metavar="PLIES")
-    mcts = parser.add_argument_group("uct and mcts")
+    mcts = parser.add_argument_group("uct, mcts and puct")
     mcts.add_argument("--exploration", type=float, metavar="C", help="C in UCB1")
     mcts.add_argument("--final-move", metavar="RULE", help="max, robust, max-robust or secure")
     mcts.add_argument("--max-nodes", type=searching.count, metavar="N", help="the tree's size")
+    searching.add_network_option(mcts)
+    mcts.add_argument("--rollout-share", type=float, metavar="LAMBDA", help="for puct, 0 to 1")
 
 
 def _read(path: str) -> str:
@@ -52,10 +60,10 @@ def _read(path: str) -> str:
 
 
 def _run(options: argparse.Namespace) -> None:
-    game, moves, given = options.game, options.moves, searching.chosen(options, MoveOptions)
-    if not options.json:
-        given.setdefault("top_k", _TABLE_TOP_K)
     with searching.connect(options) as client:
+        game, moves, given = options.game, options.moves, searching.chosen(options, MoveOptions)
+        if not options.json:
+            given.setdefault("top_k", _TABLE_TOP_K)
         answer = searching.follow(client.watch_best_move(game, moves, **given), _progress)
         if options.json:
             searching.print_json(answer)
@@ -66,7 +74,12 @@ def _run(options: argparse.Namespace) -> None:
         outcome = spoken(games_pb2.Outcome, board.outcome)
         console.print(f"The game is over: a {outcome} for {board.side_to_move}.", style="bold")
         return
-    console.print(f"{board.side_to_move} to move. Best: {_headline(answer)}\n", style="bold")
+    choice = (
+        f"Level {options.level} plays {answer.move}"
+        if options.level
+        else f"Best: {_headline(answer)}"
+    )
+    console.print(f"{board.side_to_move} to move. {choice}\n", style="bold")
     console.print(_tabulate(answer))
     algorithm = spoken(games_pb2.GameAlgorithm, answer.algorithm)
     if answer.algorithm not in _MONTE_CARLO:
@@ -111,11 +124,19 @@ def _tabulate(answer: games_pb2.BestMoveResponse) -> Table:
     table = Table("Move", "Outlook", box=None, pad_edge=False)
     has_visits = answer.algorithm in _MONTE_CARLO
     table.add_column("Visits" if has_visits else "Score", justify="right")
-    table.add_column("Line")
+    priors = ["Prior"] * bool(answer.network)
+    for heading in (*priors, "Line"):
+        table.add_column(heading)
     for candidate in answer.candidates[:_TABLE_ROWS]:
         evaluation = candidate.evaluation
         score = f"{round(evaluation.score, 2):+g}" if evaluation.HasField("score") else ""
         line = " ".join(candidate.line[:_LINE_MOVES]) + " ..." * (len(candidate.line) > _LINE_MOVES)
         figure = f"{candidate.visits:,}" if has_visits else score
-        table.add_row(candidate.move, _verdict(evaluation), figure, line)
+        table.add_row(
+            candidate.move,
+            _verdict(evaluation),
+            figure,
+            *[f"{candidate.prior:.1%}" for _ in priors],
+            line,
+        )
     return table

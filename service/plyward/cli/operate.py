@@ -18,12 +18,19 @@ from plyward.wire import DEFAULT_PORT
 
 
 def add_commands(commands: Commands) -> None:
-    serve = commands.add_parser("serve", help="run the gRPC service")
+    serve = commands.add_parser("serve", help="run the service, over gRPC and HTTP")
     serve.set_defaults(run=_serve)
     serve.add_argument("--host", help="default: 127.0.0.1")
     serve.add_argument("--port", type=_port, help=f"default: {DEFAULT_PORT}; 0 picks a free one")
     serve.add_argument(
+        "--http-port", type=_port, metavar="PORT", help="default: 1000 more, or else a free one"
+    )
+    serve.add_argument("--no-http", action="store_true", help="serve no JSON and no playground")
+    serve.add_argument(
         "--workers", type=searching.positive, metavar="N", help="default: one for each core"
+    )
+    serve.add_argument(
+        "--network", dest="networks", action="append", type=Path, metavar="FILE", help="offer it"
     )
     serve.add_argument(
         "--redis",
@@ -45,6 +52,13 @@ def add_commands(commands: Commands) -> None:
         "--token-file", type=Path, metavar="FILE", help="or from a file, one a line"
     )
     access.add_argument("--allow-anonymous", action="store_true", help="need no token on any host")
+    access.add_argument(
+        "--allow-origin",
+        dest="origins",
+        action="append",
+        metavar="URL",
+        help="a site that may call",
+    )
     access.add_argument("--tls-cert", type=Path, metavar="FILE", help="a PEM certificate chain")
     access.add_argument("--tls-key", type=Path, metavar="FILE", help="its PEM key")
 
@@ -93,14 +107,15 @@ def _serve(options: argparse.Namespace) -> None:
     from plyward.server.logs import configure_logs
     from plyward.server.serve import ServerOptions, serve
 
-    def announce(address: str) -> None:
+    def announce(address: str, page: str | None) -> None:
         program = Path(sys.executable).with_name("plyward")
         command = (
             "plyward" if shutil.which("plyward") == str(program) else shlex.quote(str(program))
         )
         print(f"Plyward is serving on {address}. In another terminal, try:\n")
         print(f"  {command} move connect4 --moves 226744515337 --server {address}")
-        print(f"  {command} minimize '(x-3)^2' --var x=-10:10 --server {address}\n", flush=True)
+        print(f"  {command} minimize '(x-3)^2' --var x=-10:10 --server {address}\n")
+        print(f"Or open the playground at {page}\n" * bool(page), flush=True)
 
     configure_logs(options.log_level)
     names = (field.name for field in dataclasses.fields(ServerOptions))

@@ -15,7 +15,7 @@ from rich.status import Status
 from rich.text import Text
 
 from plyward.client import Client
-from plyward.errors import PlywardError
+from plyward.errors import InvalidRequestError, PlywardError
 from plyward.v1 import common_pb2
 from plyward.v1.games_pb2 import BestMoveResponse
 from plyward.v1.minima_pb2 import MinimizeResponse
@@ -82,14 +82,16 @@ class _AddRule(argparse.Action):
         options.rules = (options.rules or {}) | {name: value or "true"}
 
 
-def add_search_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+def add_search_options(
+    parser: argparse.ArgumentParser, usual: str = "1s"
+) -> "argparse._ArgumentGroup":
     add_connection_options(parser)
     add_json_option(parser)
     parser.add_argument("--seed", type=int, help="with no --time, fixes the answer")
     parser.add_argument("--parallelism", type=int, metavar="N", help="parts to split the work into")
     parser.add_argument("--skip-cache", action="store_true", help="use no shared cache")
     budget = parser.add_argument_group("budget", "The first limit reached ends the search.")
-    budget.add_argument("--time", type=seconds, help="such as 2, 0.5s or 50ms (default: 1s)")
+    budget.add_argument("--time", type=seconds, help=f"such as 2, 0.5s or 50ms (default: {usual})")
     budget.add_argument("--iterations", type=count, metavar="N", help="such as 100000 or 1e6")
     budget.add_argument("--timeout", type=seconds, help="a deadline that includes waiting")
     return budget
@@ -127,7 +129,22 @@ def connection(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def connect(options: argparse.Namespace) -> Client:
-    return Client(**connection(options))
+    return Client(**connection(options), networks=take_networks(options))
+
+
+def add_network_option(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--network", metavar="NAME", help="for puct; in-process, also a .onnx file")
+
+
+def take_networks(options: argparse.Namespace) -> list[str]:
+    """The file that --network names, if it names one. The option is left with its name."""
+    name = getattr(options, "network", None) or ""
+    if not name.endswith(".onnx"):
+        return []
+    if options.server:
+        raise InvalidRequestError("--network", "a server uses only its own; give one's name")
+    options.network = Path(name).stem
+    return [name]
 
 
 def chosen(options: argparse.Namespace, known: Any) -> Any:
@@ -152,8 +169,11 @@ def follow(updates: Iterable[Answer], describe: Callable[[Answer], str]) -> Answ
     return update
 
 
-def print_json(answer: Message) -> None:
-    print(json_format.MessageToJson(answer, preserving_proto_field_name=True))
+def print_json(answer: Message, indent: int | None = 2) -> None:
+    print(
+        json_format.MessageToJson(answer, preserving_proto_field_name=True, indent=indent),
+        flush=True,
+    )
 
 
 def spoken(enum: Any, value: int) -> str:

@@ -20,6 +20,9 @@ _SETTINGS: dict[str, Callable[[str], Any]] = {
     "iterations": int,
     "depth": int,
     "parallelism": int,
+    "level": int,
+    "network": str,
+    "rollout_share": float,
 }
 
 
@@ -67,7 +70,7 @@ class _Plyward:
         except (KeyError, ValueError) as fault:
             cause = f"{fault} does not fit; give uci, gtp or some of {', '.join(_SETTINGS)}"
             raise InvalidRequestError("player", cause) from None
-        budget = {} if given.keys() & {"iterations", "depth"} else {"time": terms.seconds}
+        budget = {} if given.keys() & {"iterations", "depth", "level"} else {"time": terms.seconds}
         self._client, self._game = client, terms.game
         self._options: Any = (
             {"parallelism": 1, "skip_cache": True, "rules": terms.rules} | budget | given

@@ -1,10 +1,12 @@
-"""Requests about games: from protobuf to jobs, and from their results back."""
+"""Requests for the best move: from protobuf to jobs, and from their results back."""
 
+import dataclasses
 import functools
-from collections.abc import Sequence
 from typing import Any
 
+from plyward.server import levels
 from plyward.server.clock import seconds_for_move
+from plyward.server.positions import Offer, encode_evaluation, ending
 from plyward.server.question import (
     Question,
     check_enum,
@@ -13,86 +15,78 @@ from plyward.server.question import (
     settings_identity,
 )
 from plyward.v1 import common_pb2, games_pb2
-from plyward_engine.errors import InputError, check_count
+from plyward.v1.games_pb2 import (
+    GAME_ALGORITHM_ALPHA_BETA,
+    GAME_ALGORITHM_MCTS,
+    GAME_ALGORITHM_MINIMAX,
+    GAME_ALGORITHM_PUCT,
+    GAME_ALGORITHM_UCT,
+    BestMoveRequest,
+    BestMoveResponse,
+)
+from plyward_engine.errors import InputError, check_count, quoted
 from plyward_engine.games.game import Game
-from plyward_engine.games.position import Position, legal_moves, replay
-from plyward_engine.games.registry import find_game
+from plyward_engine.games.position import Position
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.resumable import StopReason
-from plyward_engine.search.analysis import Analysis, Evaluation
+from plyward_engine.search.analysis import Analysis, Branch
 from plyward_engine.search.final_move import FinalMove
 from plyward_engine.search.mcts import MctsOptions
 from plyward_engine.sources import content_digest, digest
 from plyward_workers.execution import Outcome
-from plyward_workers.jobs.moves import AlphaBetaJob, MctsJob, MinimaxJob, MoveJob
+from plyward_workers.jobs.budget import Settings
+from plyward_workers.jobs.job import Cargo
+from plyward_workers.jobs.moves import AlphaBetaJob, MctsJob, MinimaxJob, MoveJob, PuctJob
 
-LARGEST_POSITION_BYTES = 1 << 20
-
-_OUTCOMES = {
-    None: games_pb2.OUTCOME_UNSPECIFIED,
-    1: games_pb2.OUTCOME_WIN,
-    0: games_pb2.OUTCOME_DRAW,
-    -1: games_pb2.OUTCOME_LOSS,
-}
-_MONTE_CARLO = (games_pb2.GAME_ALGORITHM_UCT, games_pb2.GAME_ALGORITHM_MCTS)
+_MONTE_CARLO = (GAME_ALGORITHM_UCT, GAME_ALGORITHM_MCTS, GAME_ALGORITHM_PUCT)
+_BOUNDS = {-1: games_pb2.BOUND_AT_MOST, 0: games_pb2.BOUND_EXACT, 1: games_pb2.BOUND_AT_LEAST}
 
 
-def read_position(position: games_pb2.Position, games: Sequence[str]) -> Position:
-    check_count("position", position.ByteSize(), LARGEST_POSITION_BYTES, " bytes")
-    return replay(find_game(position.game, games), position.start, position.moves, position.rules)
-
-
-def inspect(
-    request: games_pb2.InspectPositionRequest, games: Sequence[str]
-) -> games_pb2.InspectPositionResponse:
-    state = read_position(request.position, games).state
-    columns, rows = state.labels()
-    answer = games_pb2.InspectPositionResponse(
-        legal_moves=[state.move_name(move) for move in legal_moves(state)],
-        side_to_move=state.PLAYERS[state.player()],
-        rows=state.rows(),
-        column_labels=columns,
-        row_labels=rows,
-    )
-    if ending := _ending(state):
-        answer.game_over, answer.outcome, answer.static_score = True, ending.outcome, ending.score
-        answer.dead_stones.extend(state.dead_stones())
-    else:
-        answer.static_score = state.estimated_score(state.evaluate())
-    return answer
-
-
-class MoveQuestion(Question[games_pb2.BestMoveResponse]):
-    answer_type = games_pb2.BestMoveResponse
+class MoveQuestion(Question[BestMoveResponse]):
+    answer_type = BestMoveResponse
     job: MoveJob[Any]
 
-    def __init__(self, request: games_pb2.BestMoveRequest, games: Sequence[str]) -> None:
-        by_clock = seconds_for_move(request.clock) if request.HasField("clock") else None
-        position, settings = (
-            read_position(request.position, games),
-            read_settings(request, by_clock),
-        )
-        self._state = position.state
-        self._algorithm = _choose_algorithm(request, self._state)
+    def __init__(
+        self, request: BestMoveRequest, offer: Offer, reviewed: Position | None = None
+    ) -> None:
+        """A review gives the position already read, and its searches give way to all others."""
+        position = reviewed or offer.read(request.position)
+        self._state = state = position.state
+        self._algorithm = algorithm = _choose_algorithm(request, state, offer)
+        settings = _read_settings(request, is_monte_carlo=algorithm in _MONTE_CARLO)
+        settings = dataclasses.replace(settings, is_background=bool(reviewed))
+        allowed = _read_allowed(request, state)
         if request.top_k < 0:
             raise InputError("top_k", "must not be negative")
+        if request.explain and algorithm == GAME_ALGORITHM_MINIMAX:
+            raise InputError("explain", "minimax leaves nothing out; its candidates are its tree")
+        basics = settings, position, allowed, request.explain
         self._options: object = None
-        if self._algorithm in _MONTE_CARLO:
-            self._options = options = _read_mcts_options(request.mcts, self._algorithm)
-            self.job = MctsJob(settings, position, options)
-        elif self._algorithm == games_pb2.GAME_ALGORITHM_ALPHA_BETA:
-            top_k, use_book = request.top_k or 1, not (request.skip_book or settings.budget.depth)
-            self._options = top_k, use_book
-            self.job = AlphaBetaJob(settings, position, top_k, use_book)
+        self._network = ""
+        if algorithm == GAME_ALGORITHM_PUCT:
+            network = offer.library.find(request.network, state)
+            options = _read_mcts_options(request.mcts, algorithm)
+            self._options, self._network = (options, network.name, network.identity), network.name
+            self.job = PuctJob(
+                *basics, options, Cargo(network.identity, len(network.model), network)
+            )
+        elif algorithm in _MONTE_CARLO:
+            self._options = options = _read_mcts_options(request.mcts, algorithm)
+            self.job = MctsJob(*basics, options)
+        elif algorithm == GAME_ALGORITHM_ALPHA_BETA:
+            top_k = max(request.top_k, levels.candidates(request.level) if request.level else 1)
+            skips_book = request.skip_book or settings.budget.depth or request.level or allowed
+            self._options = top_k, not skips_book
+            self.job = AlphaBetaJob(*basics, top_k, not skips_book)
         else:
-            self.job = MinimaxJob(settings, position)
+            self.job = MinimaxJob(*basics)
 
     @functools.cached_property
     def _subject(self) -> str:
         """A position's bytes hold its rules, and all the history that they depend on."""
-        game = type(self._state)
+        game, job = type(self._state), self.job
         version = content_digest(__name__) + content_digest(game.__module__)
-        method = repr((version, self._algorithm, self._options))
+        method = repr((version, self._algorithm, self._options, job.allowed, job.explains))
         return f"{game.NAME}:{digest(method.encode(), bytes(self._state))}"
 
     @functools.cached_property
@@ -108,49 +102,100 @@ class MoveQuestion(Question[games_pb2.BestMoveResponse]):
             return None
         return f"proof:{self._subject}"
 
-    def is_proof(self, answer: games_pb2.BestMoveResponse) -> bool:
+    def is_proof(self, answer: BestMoveResponse) -> bool:
         return answer.stop_reason == common_pb2.STOP_REASON_SOLVED
 
-    def settled(self) -> games_pb2.BestMoveResponse | None:
+    def settled(self) -> BestMoveResponse | None:
         if self._state.result() == UNDECIDED:
             return None
         return self.answer(Outcome(Analysis(()), StopReason.GAME_OVER))
 
-    def _encode(self, outcome: Outcome[Analysis]) -> games_pb2.BestMoveResponse:
-        analysis = outcome.result
+    def _encode(self, outcome: Outcome[Analysis]) -> BestMoveResponse:
+        analysis, name = outcome.result, self._state.move_name
         candidates = [
             games_pb2.Candidate(
-                move=self._state.move_name(candidate.move),
-                evaluation=_encode_evaluation(candidate.evaluation),
+                move=name(candidate.move),
+                evaluation=encode_evaluation(candidate.evaluation),
                 visits=candidate.visits,
-                line=[self._state.move_name(move) for move in candidate.line],
+                line=[name(move) for move in candidate.line],
+                prior=candidate.prior,
             )
             for candidate in analysis.candidates
         ]
-        return games_pb2.BestMoveResponse(
+        return BestMoveResponse(
             move=candidates[0].move if candidates else "",
-            evaluation=candidates[0].evaluation if candidates else _ending(self._state),
+            evaluation=candidates[0].evaluation if candidates else ending(self._state),
             candidates=candidates,
             algorithm=self._algorithm,
             depth=analysis.depth,
             finished_games=analysis.finished_games,
             max_robust_agreed=analysis.max_robust_agreed,
+            network=self._network,
+            tree=[self._encode_branch(branch) for branch in analysis.tree],
+            final_moves={rule.lower(): name(move) for rule, move in analysis.final_moves},
+        )
+
+    def _encode_branch(self, branch: Branch) -> games_pb2.Branch:
+        return games_pb2.Branch(
+            move=self._state.move_name(branch.move),
+            replies=[self._encode_branch(reply) for reply in branch.replies],
+            evaluation=encode_evaluation(branch.evaluation) if branch.evaluation else None,
+            bound=_BOUNDS[branch.bound] if branch.evaluation else games_pb2.BOUND_UNSPECIFIED,
+            cut_off=branch.cut_off,
+            visits=branch.visits,
+            mean=branch.mean,
+            exploration=branch.exploration,
         )
 
 
 def _choose_algorithm(
-    request: games_pb2.BestMoveRequest, state: Game
+    request: BestMoveRequest, state: Game, offer: Offer
 ) -> games_pb2.GameAlgorithm.ValueType:
     check_enum("algorithm", games_pb2.GameAlgorithm, request.algorithm)
     has_mcts_options = bool(request.mcts.ListFields())
+    needs_network = bool(request.network) or request.mcts.HasField("rollout_share")
     if request.algorithm:
         if has_mcts_options and request.algorithm not in _MONTE_CARLO:
-            raise InputError("mcts", "these options apply only to UCT and MCTS")
+            raise InputError("mcts", "these options apply only to UCT, MCTS and PUCT")
+        if needs_network and request.algorithm != GAME_ALGORITHM_PUCT:
+            field = "network" if request.network else "mcts.rollout_share"
+            raise InputError(field, "applies only to PUCT")
         return request.algorithm
-    wants_depth = given_fields(request.budget).keys() == {"depth"}
-    if has_mcts_options or (state.prefers_monte_carlo() and not wants_depth):
-        return games_pb2.GAME_ALGORITHM_MCTS
-    return games_pb2.GAME_ALGORITHM_ALPHA_BETA
+    if needs_network:
+        return GAME_ALGORITHM_PUCT
+    limits = given_fields(request.budget).keys()
+    if not has_mcts_options and (limits == {"depth"} or not state.prefers_monte_carlo()):
+        return GAME_ALGORITHM_ALPHA_BETA
+    # A network's simulation is many times as slow, so a count of them would mean something else.
+    is_by_time = not (has_mcts_options or request.level or "iterations" in limits)
+    has_network = is_by_time and offer.library.is_strongest(state)
+    return GAME_ALGORITHM_PUCT if has_network else GAME_ALGORITHM_MCTS
+
+
+def _read_settings(request: BestMoveRequest, *, is_monte_carlo: bool) -> Settings:
+    by_clock = seconds_for_move(request.clock) if request.HasField("clock") else None
+    settings = read_settings(request, by_clock)
+    if not request.HasField("level"):
+        return settings
+    levels.check_level(request.level)
+    budget = settings.budget
+    if not request.budget.ListFields():
+        work = levels.budget(request.level, is_monte_carlo=is_monte_carlo)
+        budget = dataclasses.replace(work, seconds=by_clock)
+    # The search is the same for every seed, and on every server. Only the draw differs.
+    return dataclasses.replace(settings, budget=budget, given_seed=0, parallelism=1)
+
+
+def _read_allowed(request: BestMoveRequest, state: Game) -> tuple[int, ...]:
+    check_count("search_moves", len(request.search_moves), state.MOST_MOVES)
+    allowed = set()
+    for index, name in enumerate(request.search_moves if state.result() == UNDECIDED else ()):
+        try:
+            allowed.add(state.read_move(name.strip()))
+        except ValueError as fault:
+            cause = f"{quoted(name)} is illegal: {fault}"
+            raise InputError(f"search_moves[{index}]", cause) from None
+    return tuple(sorted(allowed))
 
 
 def _read_mcts_options(options: games_pb2.MctsOptions, algorithm: int) -> MctsOptions:
@@ -159,19 +204,4 @@ def _read_mcts_options(options: games_pb2.MctsOptions, algorithm: int) -> MctsOp
     if options.final_move:
         name = games_pb2.FinalMove.Name(options.final_move)
         given["final_move"] = FinalMove[name.removeprefix("FINAL_MOVE_")]
-    return MctsOptions(improved=algorithm == games_pb2.GAME_ALGORITHM_MCTS, **given)
-
-
-def _ending(state: Game) -> games_pb2.Evaluation | None:
-    if state.result() == UNDECIDED:
-        return None
-    return _encode_evaluation(Evaluation.proven(state, state.verdict()))
-
-
-def _encode_evaluation(evaluation: Evaluation) -> games_pb2.Evaluation:
-    return games_pb2.Evaluation(
-        outcome=_OUTCOMES[evaluation.outcome],
-        score=evaluation.score,
-        win_probability=evaluation.win_probability,
-        plies_to_end=evaluation.plies_to_end,
-    )
+    return MctsOptions(improved=algorithm != GAME_ALGORITHM_UCT, **given)

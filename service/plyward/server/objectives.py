@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 from plyward.server.question import check_enum, given_fields
 from plyward.v1 import minima_pb2
 from plyward_engine.errors import InputError, check_count, check_numbers
+from plyward_engine.formulas.tabulate import tabulate
 from plyward_engine.optimize.binary.problem import Domain, QuadraticProblem
 from plyward_engine.optimize.continuous import problem as formulas
 from plyward_engine.optimize.continuous.variables import Variable
 from plyward_engine.optimize.tours.distances import Metric
 from plyward_engine.optimize.tours.problem import MOST_POINTS, TourProblem
 from plyward_engine.optimize.tours.tsplib import read_tsplib
+
+_LONGEST_TABULATED, _MOST_TABULATED = 1000, 256
 
 
 def read_formula(formula: minima_pb2.Formula, **aims: Any) -> formulas.FormulaProblem:
@@ -75,3 +78,22 @@ def _square(field: str, values: NDArray[np.float64]) -> NDArray[np.float64]:
     if side * side != len(values):
         raise InputError(field, f"{len(values):,} values do not make a square")
     return values.reshape(side, side)
+
+
+def tabulate_formula(
+    request: minima_pb2.TabulateFormulaRequest,
+) -> minima_pb2.TabulateFormulaResponse:
+    check_count("expression", len(request.expression), _LONGEST_TABULATED, " characters")
+    axes = {variable.name: (variable.lower, variable.upper) for variable in request.variables[:3]}
+    if not (
+        1 <= len(axes) <= 2 and all(-1e100 < low < high < 1e100 for low, high in axes.values())
+    ):
+        raise InputError("variables", "give one or two, each with a lower bound below its upper")
+    if not 2 <= request.points <= _MOST_TABULATED:
+        raise InputError("points", f"must be from 2 to {_MOST_TABULATED}")
+    grid = np.meshgrid(*(np.linspace(*bounds, request.points) for bounds in axes.values()))
+    try:
+        values = tabulate(request.expression, dict(zip(axes, map(np.ravel, grid), strict=True)))
+    except ValueError as fault:
+        raise InputError("expression", str(fault)) from None
+    return minima_pb2.TabulateFormulaResponse(values=values.tolist())

@@ -8,6 +8,7 @@ from plyward.v1 import common_pb2
 from plyward.v1.games_pb2 import BestMoveRequest, BestMoveResponse
 from plyward.v1.minima_pb2 import MinimizeRequest, MinimizeResponse
 from plyward.v1.paths_pb2 import FindPathRequest, FindPathResponse
+from plyward.v1.review_pb2 import ReviewGameRequest
 from plyward_engine.errors import InputError
 from plyward_workers.execution import Outcome
 from plyward_workers.jobs.budget import Budget, Settings
@@ -71,7 +72,9 @@ def given_fields(message: Any) -> dict[str, Any]:
 
 
 def read_settings(
-    request: SearchRequest, most_seconds: float | None = None, usual_seconds: float = 1.0
+    request: SearchRequest | ReviewGameRequest,
+    most_seconds: float | None = None,
+    usual_seconds: float = 1.0,
 ) -> Settings:
     limits = given_fields(request.budget)
     if "time" in limits:

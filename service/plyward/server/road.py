@@ -115,10 +115,10 @@ class Road:
         self, question: Question[Answer], near_key: str | None, answer_by: float
     ) -> Iterator[_Flight[Answer]]:
         """Share the flight of an identical request, or begin one. It ends with its last caller."""
-        key = question.key if near_key else object()
+        key = (question.key, question.job.settings.is_background) if near_key else object()
         flight = self._flights.get(key)
         if not flight:
-            self._pool.admit(question.job.expected_seconds, answer_by - time.monotonic())
+            self._pool.admit(question.job.claimed_seconds, answer_by - time.monotonic())
             execution = Execution(question.job, self._pool, self._store)
             flight = self._flights[key] = _Flight(question, execution)
             execution.task.add_done_callback(lambda _: self._forget(key, flight))

@@ -5,6 +5,8 @@ import contextlib
 import gc
 import shutil
 import signal
+import socket
+import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,15 +15,21 @@ import grpc
 import prometheus_client
 import structlog
 import uvloop
+from aiohttp import web
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from plyward.errors import PlywardError
 from plyward.server.access import is_loopback
-from plyward.server.grpc_front import add_service
+from plyward.server.calls import Method
+from plyward.server.grpc_front import add_methods
+from plyward.server.http_front import HttpFront
+from plyward.server.positions import Offer
 from plyward.server.service import Service
 from plyward.wire import DEFAULT_PORT, LARGEST_ANSWER_BYTES, LARGEST_REQUEST_BYTES, SERVICE
+from plyward_engine.errors import InputError
 from plyward_engine.games.registry import game_names
+from plyward_engine.learn.library import Library
 from plyward_workers import warm_up
 from plyward_workers.cluster.membership import ray_workers
 from plyward_workers.cores import usable_cores
@@ -40,8 +48,12 @@ _GRPC_OPTIONS = [
     ("grpc.http2.ping_timeout_ms", 10_000),
     ("grpc.http2.max_pings_without_data", 0),
 ]
+_HTTP_OFFSET = 1000
 _HEALTH_SECONDS = 0.05
 _LAST_ANSWERS_SECONDS = 1.0
+
+Announce = Callable[[str, str | None], None]
+"""Hears the address, and the playground's, once it is serving."""
 
 log = structlog.get_logger()
 
@@ -50,6 +62,10 @@ log = structlog.get_logger()
 class ServerOptions:
     host: str = "127.0.0.1"
     port: int = DEFAULT_PORT
+    http_port: int | None = None
+    no_http: bool = False
+    origins: Sequence[str] = ()
+    networks: Sequence[Path] = ()
     workers: int | None = None
     games: Sequence[str] | None = None
     redis: str | None = field(default=None, repr=False)
@@ -63,11 +79,14 @@ class ServerOptions:
     drain_seconds: float = 20.0
 
 
-def serve(options: ServerOptions, announce: Callable[[str], None]) -> None:
-    """Calls `announce` with the address once it is serving."""
+def serve(options: ServerOptions, announce: Announce) -> None:
     _check(options)
+    try:
+        offer = Offer(options.games or game_names(), Library(options.networks))
+    except InputError as fault:
+        raise PlywardError(f"--network: {fault.cause}") from None
     precompile(warm_up.kernel_sets(options.games))
-    uvloop.run(_serve(options, announce))
+    uvloop.run(_serve(options, offer, announce))
 
 
 def _check(options: ServerOptions) -> None:
@@ -82,22 +101,27 @@ def _check(options: ServerOptions) -> None:
         raise PlywardError("TLS needs both --tls-cert and --tls-key")
 
 
-async def _serve(options: ServerOptions, announce: Callable[[str], None]) -> None:
+async def _serve(options: ServerOptions, offer: Offer, announce: Announce) -> None:
     signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
     server = grpc.aio.server(options=_GRPC_OPTIONS)
-    address = _bind(server, options)
+    address, listener = _bind(server, options), None if options.no_http else _listen(options)
     pool = Pool(options.max_queue)
     local_workers = None if options.ray else options.workers or usable_cores()
     async with (
         ray_workers(pool, options.ray, local_workers or options.workers, options.games),
         _open_store(options.redis) as store,
+        contextlib.AsyncExitStack() as stack,
     ):
         warm_up.load(*warm_up.kernel_sets(options.games))
         gc.freeze()  # a full collection of Numba's objects would stall every call for 50 ms
-        service, statuses = Service(pool, store, options.games), health.aio.HealthServicer()
-        add_service(server, service, options.tokens)
+        service, statuses = Service(pool, store, offer), health.aio.HealthServicer()
+        methods = [Method(method, service, options.tokens) for method in SERVICE.methods]
+        add_methods(server, methods)
+        site = None
+        if listener:
+            site = await stack.enter_async_context(_http_site(listener, methods, options))
         health_pb2_grpc.add_HealthServicer_to_server(statuses, server)
         names = [SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, server)
@@ -106,11 +130,18 @@ async def _serve(options: ServerOptions, announce: Callable[[str], None]) -> Non
         await _set_health(statuses, serving=False)
         await server.start()
         reporting = asyncio.create_task(
-            _report_health(statuses, pool, local_workers or 1, lambda: announce(address))
+            _report_health(
+                statuses,
+                pool,
+                local_workers or 1,
+                lambda: announce(address, site.name if site else None),
+            )
         )
         received = await signals.get()
         reporting.cancel()
         await statuses.enter_graceful_shutdown()
+        if site:
+            await site.stop()
         await _drain(
             server, service, options.drain_seconds if received == signal.SIGTERM else 0, signals
         )
@@ -129,6 +160,38 @@ def _bind(server: grpc.aio.Server, options: ServerOptions) -> str:
         cause = "the port is in use" + (", or the TLS files are no pair" if options.tls_key else "")
         raise PlywardError(f"cannot listen on {wanted}: {cause}") from None
     return f"{host}:{port}"
+
+
+def _listen(options: ServerOptions) -> socket.socket:
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    usual = options.port + _HTTP_OFFSET if 0 < options.port < 2**16 - _HTTP_OFFSET else 0
+    for port in (usual, 0) if options.http_port is None else (options.http_port,):
+        with contextlib.suppress(OSError):
+            return socket.create_server((options.host, port), family=family)
+    raise PlywardError(f"cannot listen on {options.host}:{port} for HTTP: the port is in use")
+
+
+@contextlib.asynccontextmanager
+async def _http_site(
+    listener: socket.socket, methods: Sequence[Method], options: ServerOptions
+) -> AsyncIterator[web.SockSite]:
+    tls = None
+    if options.tls_cert:
+        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        tls.load_cert_chain(options.tls_cert, options.tls_key)
+    runner = web.AppRunner(
+        HttpFront(methods, options.origins, has_tokens=bool(options.tokens)).application(),
+        access_log=None,
+        handler_cancellation=True,  # a caller who leaves frees the workers
+        shutdown_timeout=_LAST_ANSWERS_SECONDS,
+    )
+    await runner.setup()
+    try:
+        site = web.SockSite(runner, listener, ssl_context=tls)
+        await site.start()
+        yield site
+    finally:
+        await runner.cleanup()
 
 
 @contextlib.asynccontextmanager

@@ -4,26 +4,31 @@ import asyncio
 import contextlib
 import functools
 import importlib.metadata
+import math
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from plyward import errors
-from plyward.server import moves
+from plyward.server import levels, objectives, positions
 from plyward.server.atlas import Atlas
 from plyward.server.metrics import Metrics
 from plyward.server.minima import MinimumQuestion
 from plyward.server.moves import MoveQuestion
 from plyward.server.paths import MOST_QUERIES, read_path_question
+from plyward.server.positions import Offer
 from plyward.server.question import Answer, Ask, SearchRequest
 from plyward.server.readers import Readers
+from plyward.server.review import Review
 from plyward.server.road import PROGRESS_SECONDS, Road
-from plyward.v1 import common_pb2, games_pb2, minima_pb2, paths_pb2, search_pb2
+from plyward.v1 import common_pb2, games_pb2, minima_pb2, paths_pb2, review_pb2, search_pb2
 from plyward.wire import LARGEST_REQUEST_BYTES
 from plyward_engine.errors import InputError
 from plyward_engine.formulas import parser
 from plyward_engine.games.position import MOST_MOVES_PLAYED
 from plyward_engine.games.registry import find_game, game_names
+from plyward_engine.learn.library import Library
 from plyward_engine.optimize.binary import problem as quadratics
 from plyward_engine.optimize.continuous import problem as formulas
 from plyward_engine.optimize.continuous.plug_ins import objective_names
@@ -33,7 +38,7 @@ from plyward_engine.search.forest import MOST_NODES
 from plyward_workers.cores import usable_cores
 from plyward_workers.jobs.budget import LONGEST_SECONDS, MOST_PARTS
 from plyward_workers.jobs.minima import MOST_RESTARTS
-from plyward_workers.pool import Pool, QueueFullError
+from plyward_workers.pool import IN_THE_BACKGROUND, Pool, QueueFullError
 from plyward_workers.store import MemoryStore, RedisStore, Store
 from plyward_workers.threads import thread_workers
 
@@ -41,7 +46,7 @@ _LIMITS = {
     "request_bytes": LARGEST_REQUEST_BYTES,
     "budget_seconds": LONGEST_SECONDS,
     "parallelism": MOST_PARTS,
-    "position_bytes": moves.LARGEST_POSITION_BYTES,
+    "position_bytes": positions.LARGEST_POSITION_BYTES,
     "moves": MOST_MOVES_PLAYED,
     "tree_nodes": MOST_NODES,
     "formula_characters": parser.LONGEST_FORMULA,
@@ -66,13 +71,13 @@ _LIMITS = {
 
 
 class Service:
-    def __init__(self, pool: Pool, store: Store, games: Sequence[str] | None = None) -> None:
-        self._games = games or game_names()
+    def __init__(self, pool: Pool, store: Store, offer: Offer) -> None:
+        self._offer = offer
         self.metrics = metrics = Metrics()
         readers = Readers()
         self.road = road = Road(pool, store, metrics, readers)
         self._atlas = Atlas(store, readers)
-        self._ask_move = functools.partial(MoveQuestion, games=self._games)
+        self._ask_move = functools.partial(MoveQuestion, offer=offer)
         self._pool, self._store = pool, store
         metrics.watch("workers", "Workers in the pool.", lambda: len(pool.workers))
         metrics.watch("busy_workers", "Workers that run a search.", lambda: pool.busy_workers)
@@ -87,12 +92,29 @@ class Service:
     async def BestMove(
         self, request: games_pb2.BestMoveRequest, timeout: float | None
     ) -> games_pb2.BestMoveResponse:
-        return await self._search(self._ask_move, games_pb2.BestMoveResponse, request, timeout)
+        answer = await self._search(self._ask_move, games_pb2.BestMoveResponse, request, timeout)
+        levels.draw_move(request, answer)
+        return answer
 
-    def WatchBestMove(
+    async def WatchBestMove(
         self, request: games_pb2.BestMoveRequest, timeout: float | None
     ) -> AsyncGenerator[games_pb2.WatchBestMoveResponse]:
-        return self._watch(self._ask_move, games_pb2.WatchBestMoveResponse, request, timeout)
+        updates = self._watch(self._ask_move, games_pb2.WatchBestMoveResponse, request, timeout)
+        async with contextlib.aclosing(updates):
+            async for update in updates:
+                levels.draw_move(request, update.answer)
+                yield update
+
+    async def ReviewGame(
+        self, request: review_pb2.ReviewGameRequest, timeout: float | None
+    ) -> AsyncGenerator[review_pb2.ReviewGameResponse]:
+        with _public_errors():
+            self._pool.admit(IN_THE_BACKGROUND, math.inf)
+            review = await asyncio.to_thread(Review, request, self._offer)
+            updates = review.run(self.road, len(self._pool.workers), timeout)
+            async with contextlib.aclosing(updates):
+                async for update in updates:
+                    yield update
 
     async def Minimize(
         self, request: minima_pb2.MinimizeRequest, timeout: float | None
@@ -117,7 +139,13 @@ class Service:
         self, request: games_pb2.InspectPositionRequest, timeout: float | None
     ) -> games_pb2.InspectPositionResponse:
         with _public_errors():
-            return await asyncio.to_thread(moves.inspect, request, self._games)
+            return await asyncio.to_thread(positions.inspect, request.position, self._offer)
+
+    async def TabulateFormula(
+        self, request: minima_pb2.TabulateFormulaRequest, timeout: float | None
+    ) -> minima_pb2.TabulateFormulaResponse:
+        with _public_errors():
+            return await asyncio.to_thread(objectives.tabulate_formula, request)
 
     async def GetCapabilities(
         self, request: search_pb2.GetCapabilitiesRequest, timeout: float | None
@@ -126,12 +154,16 @@ class Service:
             version=importlib.metadata.version("plyward"),
             games=[
                 search_pb2.GameInfo(name=g.NAME, notation=g.NOTATION)
-                for g in map(find_game, self._games)
+                for g in map(find_game, self._offer.games)
             ],
             game_algorithms=games_pb2.GameAlgorithm.values()[1:],
             minimize_algorithms=minima_pb2.MinimizeAlgorithm.values()[1:],
             functions=sorted([*parser.FUNCTIONS, *parser.REDUCTIONS]),
             objectives=objective_names(),
+            networks=[
+                search_pb2.NetworkInfo(name=n.name, game=n.game, board=n.board, identity=n.identity)
+                for n in self._offer.library.networks.values()
+            ],
             limits=_LIMITS,
             workers=len(self._pool.workers),
             cache=self._cache_state(),
@@ -210,11 +242,14 @@ def _public_errors() -> Iterator[None]:
 
 
 @contextlib.asynccontextmanager
-async def in_process(workers: int | None) -> AsyncIterator[Service]:
+async def in_process(
+    workers: int | None, networks: Sequence[str | Path] = ()
+) -> AsyncIterator[Service]:
     """The same service, with threads in place of Ray and memory in place of Redis."""
-    pool = Pool()
+    with _public_errors():
+        pool, offer = Pool(), Offer(game_names(), Library(networks))
     async with thread_workers(pool, workers or usable_cores()):
-        service = Service(pool, MemoryStore())
+        service = Service(pool, MemoryStore(), offer)
         try:
             yield service
         finally:

@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from plyward.v1 import common_pb2 as plyward_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16plyward/v1/games.proto\x12\nplyward.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17plyward/v1/common.proto\"\x94\x01\n\x08Position\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\t\x12\r\n\x05moves\x18\x03 \x03(\t\x12.\n\x05rules\x18\x04 \x03(\x0b\x32\x1f.plyward.v1.Position.RulesEntry\x1a,\n\nRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x88\x01\n\x0bMctsOptions\x12\x18\n\x0b\x65xploration\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12)\n\nfinal_move\x18\x02 \x01(\x0e\x32\x15.plyward.v1.FinalMove\x12\x16\n\tmax_nodes\x18\x03 \x01(\x03H\x01\x88\x01\x01\x42\x0e\n\x0c_explorationB\x0c\n\n_max_nodes\"x\n\x05\x43lock\x12,\n\ttime_left\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\tincrement\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x13\n\x0bmoves_to_go\x18\x03 \x01(\x05\"\xd0\x02\n\x0f\x42\x65stMoveRequest\x12&\n\x08position\x18\x01 \x01(\x0b\x32\x14.plyward.v1.Position\x12,\n\talgorithm\x18\x02 \x01(\x0e\x32\x19.plyward.v1.GameAlgorithm\x12\"\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x12.plyward.v1.Budget\x12\x11\n\x04seed\x18\x04 \x01(\x04H\x00\x88\x01\x01\x12\x18\n\x0bparallelism\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nskip_cache\x18\x06 \x01(\x08\x12\r\n\x05top_k\x18\x07 \x01(\x05\x12%\n\x04mcts\x18\x08 \x01(\x0b\x32\x17.plyward.v1.MctsOptions\x12 \n\x05\x63lock\x18\t \x01(\x0b\x32\x11.plyward.v1.Clock\x12\x11\n\tskip_book\x18\n \x01(\x08\x42\x07\n\x05_seedB\x0e\n\x0c_parallelism\"\xae\x01\n\nEvaluation\x12$\n\x07outcome\x18\x01 \x01(\x0e\x32\x13.plyward.v1.Outcome\x12\x12\n\x05score\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x1c\n\x0fwin_probability\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x19\n\x0cplies_to_end\x18\x04 \x01(\x05H\x02\x88\x01\x01\x42\x08\n\x06_scoreB\x12\n\x10_win_probabilityB\x0f\n\r_plies_to_end\"c\n\tCandidate\x12\x0c\n\x04move\x18\x01 \x01(\t\x12*\n\nevaluation\x18\x02 \x01(\x0b\x32\x16.plyward.v1.Evaluation\x12\x0e\n\x06visits\x18\x03 \x01(\x03\x12\x0c\n\x04line\x18\x04 \x03(\t\"\xdf\x02\n\x10\x42\x65stMoveResponse\x12\x0c\n\x04move\x18\x01 \x01(\t\x12*\n\nevaluation\x18\x02 \x01(\x0b\x32\x16.plyward.v1.Evaluation\x12)\n\ncandidates\x18\x03 \x03(\x0b\x32\x15.plyward.v1.Candidate\x12+\n\x0bstop_reason\x18\x04 \x01(\x0e\x32\x16.plyward.v1.StopReason\x12 \n\x05stats\x18\x05 \x01(\x0b\x32\x11.plyward.v1.Stats\x12\x0c\n\x04seed\x18\x06 \x01(\x04\x12,\n\talgorithm\x18\x07 \x01(\x0e\x32\x19.plyward.v1.GameAlgorithm\x12\r\n\x05\x64\x65pth\x18\x08 \x01(\x05\x12\x16\n\x0e\x66inished_games\x18\t \x01(\x03\x12\x1e\n\x11max_robust_agreed\x18\n \x01(\x08H\x00\x88\x01\x01\x42\x14\n\x12_max_robust_agreed\"\x83\x01\n\x15WatchBestMoveResponse\x12\x30\n\x08progress\x18\x01 \x01(\x0b\x32\x1c.plyward.v1.BestMoveResponseH\x00\x12.\n\x06\x61nswer\x18\x02 \x01(\x0b\x32\x1c.plyward.v1.BestMoveResponseH\x00\x42\x08\n\x06update\"@\n\x16InspectPositionRequest\x12&\n\x08position\x18\x01 \x01(\x0b\x32\x14.plyward.v1.Position\"\xe1\x01\n\x17InspectPositionResponse\x12\x13\n\x0blegal_moves\x18\x01 \x03(\t\x12\x11\n\tgame_over\x18\x02 \x01(\x08\x12$\n\x07outcome\x18\x03 \x01(\x0e\x32\x13.plyward.v1.Outcome\x12\x14\n\x0cside_to_move\x18\x04 \x01(\t\x12\x0c\n\x04rows\x18\x05 \x03(\t\x12\x15\n\rcolumn_labels\x18\x06 \x03(\t\x12\x12\n\nrow_labels\x18\x07 \x03(\t\x12\x14\n\x0cstatic_score\x18\x08 \x01(\x01\x12\x13\n\x0b\x64\x65\x61\x64_stones\x18\t \x03(\t*\x9b\x01\n\rGameAlgorithm\x12\x1e\n\x1aGAME_ALGORITHM_UNSPECIFIED\x10\x00\x12\x1a\n\x16GAME_ALGORITHM_MINIMAX\x10\x01\x12\x1d\n\x19GAME_ALGORITHM_ALPHA_BETA\x10\x02\x12\x16\n\x12GAME_ALGORITHM_UCT\x10\x03\x12\x17\n\x13GAME_ALGORITHM_MCTS\x10\x04*\x84\x01\n\tFinalMove\x12\x1a\n\x16\x46INAL_MOVE_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x46INAL_MOVE_MAX\x10\x01\x12\x15\n\x11\x46INAL_MOVE_ROBUST\x10\x02\x12\x19\n\x15\x46INAL_MOVE_MAX_ROBUST\x10\x03\x12\x15\n\x11\x46INAL_MOVE_SECURE\x10\x04*W\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOUTCOME_WIN\x10\x01\x12\x10\n\x0cOUTCOME_DRAW\x10\x02\x12\x10\n\x0cOUTCOME_LOSS\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16plyward/v1/games.proto\x12\nplyward.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17plyward/v1/common.proto\"\x94\x01\n\x08Position\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\t\x12\r\n\x05moves\x18\x03 \x03(\t\x12.\n\x05rules\x18\x04 \x03(\x0b\x32\x1f.plyward.v1.Position.RulesEntry\x1a,\n\nRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb6\x01\n\x0bMctsOptions\x12\x18\n\x0b\x65xploration\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12)\n\nfinal_move\x18\x02 \x01(\x0e\x32\x15.plyward.v1.FinalMove\x12\x16\n\tmax_nodes\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x1a\n\rrollout_share\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x0e\n\x0c_explorationB\x0c\n\n_max_nodesB\x10\n\x0e_rollout_share\"x\n\x05\x43lock\x12,\n\ttime_left\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\tincrement\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x13\n\x0bmoves_to_go\x18\x03 \x01(\x05\"\xa6\x03\n\x0f\x42\x65stMoveRequest\x12&\n\x08position\x18\x01 \x01(\x0b\x32\x14.plyward.v1.Position\x12,\n\talgorithm\x18\x02 \x01(\x0e\x32\x19.plyward.v1.GameAlgorithm\x12\"\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x12.plyward.v1.Budget\x12\x11\n\x04seed\x18\x04 \x01(\x04H\x00\x88\x01\x01\x12\x18\n\x0bparallelism\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nskip_cache\x18\x06 \x01(\x08\x12\r\n\x05top_k\x18\x07 \x01(\x05\x12%\n\x04mcts\x18\x08 \x01(\x0b\x32\x17.plyward.v1.MctsOptions\x12 \n\x05\x63lock\x18\t \x01(\x0b\x32\x11.plyward.v1.Clock\x12\x11\n\tskip_book\x18\n \x01(\x08\x12\x12\n\x05level\x18\x0b \x01(\x05H\x02\x88\x01\x01\x12\x14\n\x0csearch_moves\x18\x0c \x03(\t\x12\x0f\n\x07network\x18\r \x01(\t\x12\x0f\n\x07\x65xplain\x18\x0e \x01(\x08\x42\x07\n\x05_seedB\x0e\n\x0c_parallelismB\x08\n\x06_level\"\xae\x01\n\nEvaluation\x12$\n\x07outcome\x18\x01 \x01(\x0e\x32\x13.plyward.v1.Outcome\x12\x12\n\x05score\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x1c\n\x0fwin_probability\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x19\n\x0cplies_to_end\x18\x04 \x01(\x05H\x02\x88\x01\x01\x42\x08\n\x06_scoreB\x12\n\x10_win_probabilityB\x0f\n\r_plies_to_end\"\x81\x01\n\tCandidate\x12\x0c\n\x04move\x18\x01 \x01(\t\x12*\n\nevaluation\x18\x02 \x01(\x0b\x32\x16.plyward.v1.Evaluation\x12\x0e\n\x06visits\x18\x03 \x01(\x03\x12\x0c\n\x04line\x18\x04 \x03(\t\x12\x12\n\x05prior\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_prior\"\xcd\x01\n\x06\x42ranch\x12\x0c\n\x04move\x18\x01 \x01(\t\x12#\n\x07replies\x18\x02 \x03(\x0b\x32\x12.plyward.v1.Branch\x12*\n\nevaluation\x18\x03 \x01(\x0b\x32\x16.plyward.v1.Evaluation\x12 \n\x05\x62ound\x18\x04 \x01(\x0e\x32\x11.plyward.v1.Bound\x12\x0f\n\x07\x63ut_off\x18\x05 \x01(\x05\x12\x0e\n\x06visits\x18\x06 \x01(\x03\x12\x0c\n\x04mean\x18\x07 \x01(\x01\x12\x13\n\x0b\x65xploration\x18\x08 \x01(\x01\"\x88\x04\n\x10\x42\x65stMoveResponse\x12\x0c\n\x04move\x18\x01 \x01(\t\x12*\n\nevaluation\x18\x02 \x01(\x0b\x32\x16.plyward.v1.Evaluation\x12)\n\ncandidates\x18\x03 \x03(\x0b\x32\x15.plyward.v1.Candidate\x12+\n\x0bstop_reason\x18\x04 \x01(\x0e\x32\x16.plyward.v1.StopReason\x12 \n\x05stats\x18\x05 \x01(\x0b\x32\x11.plyward.v1.Stats\x12\x0c\n\x04seed\x18\x06 \x01(\x04\x12,\n\talgorithm\x18\x07 \x01(\x0e\x32\x19.plyward.v1.GameAlgorithm\x12\r\n\x05\x64\x65pth\x18\x08 \x01(\x05\x12\x16\n\x0e\x66inished_games\x18\t \x01(\x03\x12\x1e\n\x11max_robust_agreed\x18\n \x01(\x08H\x00\x88\x01\x01\x12\x0f\n\x07network\x18\x0b \x01(\t\x12 \n\x04tree\x18\x0c \x03(\x0b\x32\x12.plyward.v1.Branch\x12\x41\n\x0b\x66inal_moves\x18\r \x03(\x0b\x32,.plyward.v1.BestMoveResponse.FinalMovesEntry\x1a\x31\n\x0f\x46inalMovesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x14\n\x12_max_robust_agreed\"\x83\x01\n\x15WatchBestMoveResponse\x12\x30\n\x08progress\x18\x01 \x01(\x0b\x32\x1c.plyward.v1.BestMoveResponseH\x00\x12.\n\x06\x61nswer\x18\x02 \x01(\x0b\x32\x1c.plyward.v1.BestMoveResponseH\x00\x42\x08\n\x06update\"@\n\x16InspectPositionRequest\x12&\n\x08position\x18\x01 \x01(\x0b\x32\x14.plyward.v1.Position\"\xe1\x01\n\x17InspectPositionResponse\x12\x13\n\x0blegal_moves\x18\x01 \x03(\t\x12\x11\n\tgame_over\x18\x02 \x01(\x08\x12$\n\x07outcome\x18\x03 \x01(\x0e\x32\x13.plyward.v1.Outcome\x12\x14\n\x0cside_to_move\x18\x04 \x01(\t\x12\x0c\n\x04rows\x18\x05 \x03(\t\x12\x15\n\rcolumn_labels\x18\x06 \x03(\t\x12\x12\n\nrow_labels\x18\x07 \x03(\t\x12\x14\n\x0cstatic_score\x18\x08 \x01(\x01\x12\x13\n\x0b\x64\x65\x61\x64_stones\x18\t \x03(\t*\xb4\x01\n\rGameAlgorithm\x12\x1e\n\x1aGAME_ALGORITHM_UNSPECIFIED\x10\x00\x12\x1a\n\x16GAME_ALGORITHM_MINIMAX\x10\x01\x12\x1d\n\x19GAME_ALGORITHM_ALPHA_BETA\x10\x02\x12\x16\n\x12GAME_ALGORITHM_UCT\x10\x03\x12\x17\n\x13GAME_ALGORITHM_MCTS\x10\x04\x12\x17\n\x13GAME_ALGORITHM_PUCT\x10\x05*\x84\x01\n\tFinalMove\x12\x1a\n\x16\x46INAL_MOVE_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x46INAL_MOVE_MAX\x10\x01\x12\x15\n\x11\x46INAL_MOVE_ROBUST\x10\x02\x12\x19\n\x15\x46INAL_MOVE_MAX_ROBUST\x10\x03\x12\x15\n\x11\x46INAL_MOVE_SECURE\x10\x04*W\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOUTCOME_WIN\x10\x01\x12\x10\n\x0cOUTCOME_DRAW\x10\x02\x12\x10\n\x0cOUTCOME_LOSS\x10\x03*V\n\x05\x42ound\x12\x15\n\x11\x42OUND_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x42OUND_EXACT\x10\x01\x12\x12\n\x0e\x42OUND_AT_LEAST\x10\x02\x12\x11\n\rBOUND_AT_MOST\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,32 +35,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_POSITION_RULESENTRY']._loaded_options = None
   _globals['_POSITION_RULESENTRY']._serialized_options = b'8\001'
-  _globals['_GAMEALGORITHM']._serialized_start=1907
-  _globals['_GAMEALGORITHM']._serialized_end=2062
-  _globals['_FINALMOVE']._serialized_start=2065
-  _globals['_FINALMOVE']._serialized_end=2197
-  _globals['_OUTCOME']._serialized_start=2199
-  _globals['_OUTCOME']._serialized_end=2286
+  _globals['_BESTMOVERESPONSE_FINALMOVESENTRY']._loaded_options = None
+  _globals['_BESTMOVERESPONSE_FINALMOVESENTRY']._serialized_options = b'8\001'
+  _globals['_GAMEALGORITHM']._serialized_start=2447
+  _globals['_GAMEALGORITHM']._serialized_end=2627
+  _globals['_FINALMOVE']._serialized_start=2630
+  _globals['_FINALMOVE']._serialized_end=2762
+  _globals['_OUTCOME']._serialized_start=2764
+  _globals['_OUTCOME']._serialized_end=2851
+  _globals['_BOUND']._serialized_start=2853
+  _globals['_BOUND']._serialized_end=2939
   _globals['_POSITION']._serialized_start=96
   _globals['_POSITION']._serialized_end=244
   _globals['_POSITION_RULESENTRY']._serialized_start=200
   _globals['_POSITION_RULESENTRY']._serialized_end=244
   _globals['_MCTSOPTIONS']._serialized_start=247
-  _globals['_MCTSOPTIONS']._serialized_end=383
-  _globals['_CLOCK']._serialized_start=385
-  _globals['_CLOCK']._serialized_end=505
-  _globals['_BESTMOVEREQUEST']._serialized_start=508
-  _globals['_BESTMOVEREQUEST']._serialized_end=844
-  _globals['_EVALUATION']._serialized_start=847
-  _globals['_EVALUATION']._serialized_end=1021
-  _globals['_CANDIDATE']._serialized_start=1023
-  _globals['_CANDIDATE']._serialized_end=1122
-  _globals['_BESTMOVERESPONSE']._serialized_start=1125
-  _globals['_BESTMOVERESPONSE']._serialized_end=1476
-  _globals['_WATCHBESTMOVERESPONSE']._serialized_start=1479
-  _globals['_WATCHBESTMOVERESPONSE']._serialized_end=1610
-  _globals['_INSPECTPOSITIONREQUEST']._serialized_start=1612
-  _globals['_INSPECTPOSITIONREQUEST']._serialized_end=1676
-  _globals['_INSPECTPOSITIONRESPONSE']._serialized_start=1679
-  _globals['_INSPECTPOSITIONRESPONSE']._serialized_end=1904
+  _globals['_MCTSOPTIONS']._serialized_end=429
+  _globals['_CLOCK']._serialized_start=431
+  _globals['_CLOCK']._serialized_end=551
+  _globals['_BESTMOVEREQUEST']._serialized_start=554
+  _globals['_BESTMOVEREQUEST']._serialized_end=976
+  _globals['_EVALUATION']._serialized_start=979
+  _globals['_EVALUATION']._serialized_end=1153
+  _globals['_CANDIDATE']._serialized_start=1156
+  _globals['_CANDIDATE']._serialized_end=1285
+  _globals['_BRANCH']._serialized_start=1288
+  _globals['_BRANCH']._serialized_end=1493
+  _globals['_BESTMOVERESPONSE']._serialized_start=1496
+  _globals['_BESTMOVERESPONSE']._serialized_end=2016
+  _globals['_BESTMOVERESPONSE_FINALMOVESENTRY']._serialized_start=1945
+  _globals['_BESTMOVERESPONSE_FINALMOVESENTRY']._serialized_end=1994
+  _globals['_WATCHBESTMOVERESPONSE']._serialized_start=2019
+  _globals['_WATCHBESTMOVERESPONSE']._serialized_end=2150
+  _globals['_INSPECTPOSITIONREQUEST']._serialized_start=2152
+  _globals['_INSPECTPOSITIONREQUEST']._serialized_end=2216
+  _globals['_INSPECTPOSITIONRESPONSE']._serialized_start=2219
+  _globals['_INSPECTPOSITIONRESPONSE']._serialized_end=2444
 # @@protoc_insertion_point(module_scope)

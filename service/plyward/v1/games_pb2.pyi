@@ -35,6 +35,8 @@ class _GameAlgorithmEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_GameAlg
     """Textbook MCTS: UCB1, and one uniformly random rollout for each simulation."""
     GAME_ALGORITHM_MCTS: _GameAlgorithm.ValueType  # 4
     """The same search with its improvements on."""
+    GAME_ALGORITHM_PUCT: _GameAlgorithm.ValueType  # 5
+    """The same search, guided by a network."""
 
 class GameAlgorithm(_GameAlgorithm, metaclass=_GameAlgorithmEnumTypeWrapper): ...
 
@@ -46,6 +48,8 @@ GAME_ALGORITHM_UCT: GameAlgorithm.ValueType  # 3
 """Textbook MCTS: UCB1, and one uniformly random rollout for each simulation."""
 GAME_ALGORITHM_MCTS: GameAlgorithm.ValueType  # 4
 """The same search with its improvements on."""
+GAME_ALGORITHM_PUCT: GameAlgorithm.ValueType  # 5
+"""The same search, guided by a network."""
 Global___GameAlgorithm: _TypeAlias = GameAlgorithm  # noqa: Y015
 
 class _FinalMove:
@@ -66,7 +70,7 @@ class _FinalMoveEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FinalMove.V
     """The best lower confidence bound, mean - 1 / sqrt(visits)."""
 
 class FinalMove(_FinalMove, metaclass=_FinalMoveEnumTypeWrapper):
-    """How UCT and MCTS choose their move. Under every rule, a proven win comes first."""
+    """How UCT, MCTS and PUCT choose their move. Under every rule, a proven win comes first."""
 
 FINAL_MOVE_UNSPECIFIED: FinalMove.ValueType  # 0
 """The robust child."""
@@ -100,6 +104,25 @@ OUTCOME_WIN: Outcome.ValueType  # 1
 OUTCOME_DRAW: Outcome.ValueType  # 2
 OUTCOME_LOSS: Outcome.ValueType  # 3
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
+
+class _Bound:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _BoundEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Bound.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    BOUND_UNSPECIFIED: _Bound.ValueType  # 0
+    BOUND_EXACT: _Bound.ValueType  # 1
+    BOUND_AT_LEAST: _Bound.ValueType  # 2
+    BOUND_AT_MOST: _Bound.ValueType  # 3
+
+class Bound(_Bound, metaclass=_BoundEnumTypeWrapper): ...
+
+BOUND_UNSPECIFIED: Bound.ValueType  # 0
+BOUND_EXACT: Bound.ValueType  # 1
+BOUND_AT_LEAST: Bound.ValueType  # 2
+BOUND_AT_MOST: Bound.ValueType  # 3
+Global___Bound: _TypeAlias = Bound  # noqa: Y015
 
 @_typing.final
 class Position(_message.Message):
@@ -164,30 +187,38 @@ class MctsOptions(_message.Message):
     EXPLORATION_FIELD_NUMBER: _builtins.int
     FINAL_MOVE_FIELD_NUMBER: _builtins.int
     MAX_NODES_FIELD_NUMBER: _builtins.int
+    ROLLOUT_SHARE_FIELD_NUMBER: _builtins.int
     exploration: _builtins.float
     """C in UCB1 = mean + C * sqrt(ln(parent visits) / visits), with rewards from 0 to 1."""
     final_move: Global___FinalMove.ValueType
     max_nodes: _builtins.int
     """The size of each worker's tree. A full tree stops growing, and the search goes on."""
+    rollout_share: _builtins.float
+    """Lambda, for PUCT: a leaf's value is (1 - lambda) * network + lambda * rollout. Unset, it is 0."""
     def __init__(
         self,
         *,
         exploration: _builtins.float | None = ...,
         final_move: Global___FinalMove.ValueType = ...,
         max_nodes: _builtins.int | None = ...,
+        rollout_share: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_exploration", b"_exploration", "_max_nodes", b"_max_nodes", "exploration", b"exploration", "max_nodes", b"max_nodes"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_exploration", b"_exploration", "_max_nodes", b"_max_nodes", "_rollout_share", b"_rollout_share", "exploration", b"exploration", "max_nodes", b"max_nodes", "rollout_share", b"rollout_share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_exploration", b"_exploration", "_max_nodes", b"_max_nodes", "exploration", b"exploration", "final_move", b"final_move", "max_nodes", b"max_nodes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_exploration", b"_exploration", "_max_nodes", b"_max_nodes", "_rollout_share", b"_rollout_share", "exploration", b"exploration", "final_move", b"final_move", "max_nodes", b"max_nodes", "rollout_share", b"rollout_share"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__exploration: _TypeAlias = _typing.Literal["exploration"]  # noqa: Y015
     _WhichOneofArgType__exploration: _TypeAlias = _typing.Literal["_exploration", b"_exploration"]  # noqa: Y015
     _WhichOneofReturnType__max_nodes: _TypeAlias = _typing.Literal["max_nodes"]  # noqa: Y015
     _WhichOneofArgType__max_nodes: _TypeAlias = _typing.Literal["_max_nodes", b"_max_nodes"]  # noqa: Y015
+    _WhichOneofReturnType__rollout_share: _TypeAlias = _typing.Literal["rollout_share"]  # noqa: Y015
+    _WhichOneofArgType__rollout_share: _TypeAlias = _typing.Literal["_rollout_share", b"_rollout_share"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__exploration) -> _WhichOneofReturnType__exploration | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_nodes) -> _WhichOneofReturnType__max_nodes | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rollout_share) -> _WhichOneofReturnType__rollout_share | None: ...
 
 Global___MctsOptions: _TypeAlias = MctsOptions  # noqa: Y015
 
@@ -237,6 +268,10 @@ class BestMoveRequest(_message.Message):
     MCTS_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
     SKIP_BOOK_FIELD_NUMBER: _builtins.int
+    LEVEL_FIELD_NUMBER: _builtins.int
+    SEARCH_MOVES_FIELD_NUMBER: _builtins.int
+    NETWORK_FIELD_NUMBER: _builtins.int
+    EXPLAIN_FIELD_NUMBER: _builtins.int
     algorithm: Global___GameAlgorithm.ValueType
     seed: _builtins.int
     """With a budget that has no time, it fixes the answer."""
@@ -248,6 +283,12 @@ class BestMoveRequest(_message.Message):
     """How many moves alpha-beta scores. Unset or 0 is one. Other algorithms list every move."""
     skip_book: _builtins.bool
     """Alpha-beta otherwise takes the opening book's move when it cannot prove the result itself."""
+    level: _builtins.int
+    """From 1 to 10. It weakens play, and its fixed amount of work replaces the usual budget."""
+    network: _builtins.str
+    """For PUCT: a name from GetCapabilities. Unset, it is the last that suits the position."""
+    explain: _builtins.bool
+    """Return the top of the search tree. The search then uses one worker and no earlier results."""
     @_builtins.property
     def position(self) -> Global___Position: ...
     @_builtins.property
@@ -257,6 +298,10 @@ class BestMoveRequest(_message.Message):
     @_builtins.property
     def clock(self) -> Global___Clock:
         """Sets the time for this move, if the budget does not set a shorter one."""
+
+    @_builtins.property
+    def search_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Consider only these moves. Evaluations are then of the best of them."""
 
     def __init__(
         self,
@@ -271,15 +316,23 @@ class BestMoveRequest(_message.Message):
         mcts: Global___MctsOptions | None = ...,
         clock: Global___Clock | None = ...,
         skip_book: _builtins.bool = ...,
+        level: _builtins.int | None = ...,
+        search_moves: _abc.Iterable[_builtins.str] | None = ...,
+        network: _builtins.str = ...,
+        explain: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "budget", b"budget", "clock", b"clock", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "_parallelism", b"_parallelism", "_seed", b"_seed", "budget", b"budget", "clock", b"clock", "level", b"level", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism", "_seed", b"_seed", "algorithm", b"algorithm", "budget", b"budget", "clock", b"clock", "mcts", b"mcts", "parallelism", b"parallelism", "position", b"position", "seed", b"seed", "skip_book", b"skip_book", "skip_cache", b"skip_cache", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "_parallelism", b"_parallelism", "_seed", b"_seed", "algorithm", b"algorithm", "budget", b"budget", "clock", b"clock", "explain", b"explain", "level", b"level", "mcts", b"mcts", "network", b"network", "parallelism", b"parallelism", "position", b"position", "search_moves", b"search_moves", "seed", b"seed", "skip_book", b"skip_book", "skip_cache", b"skip_cache", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__level: _TypeAlias = _typing.Literal["level"]  # noqa: Y015
+    _WhichOneofArgType__level: _TypeAlias = _typing.Literal["_level", b"_level"]  # noqa: Y015
     _WhichOneofReturnType__parallelism: _TypeAlias = _typing.Literal["parallelism"]  # noqa: Y015
     _WhichOneofArgType__parallelism: _TypeAlias = _typing.Literal["_parallelism", b"_parallelism"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__level) -> _WhichOneofReturnType__level | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__parallelism) -> _WhichOneofReturnType__parallelism | None: ...
     @_typing.overload
@@ -339,9 +392,12 @@ class Candidate(_message.Message):
     EVALUATION_FIELD_NUMBER: _builtins.int
     VISITS_FIELD_NUMBER: _builtins.int
     LINE_FIELD_NUMBER: _builtins.int
+    PRIOR_FIELD_NUMBER: _builtins.int
     move: _builtins.str
     visits: _builtins.int
-    """Simulations, in UCT and MCTS."""
+    """Simulations, in UCT, MCTS and PUCT."""
+    prior: _builtins.float
+    """The network's, in PUCT."""
     @_builtins.property
     def evaluation(self) -> Global___Evaluation: ...
     @_builtins.property
@@ -355,18 +411,90 @@ class Candidate(_message.Message):
         evaluation: Global___Evaluation | None = ...,
         visits: _builtins.int = ...,
         line: _abc.Iterable[_builtins.str] | None = ...,
+        prior: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "evaluation", b"evaluation", "prior", b"prior"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation", "line", b"line", "move", b"move", "visits", b"visits"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "evaluation", b"evaluation", "line", b"line", "move", b"move", "prior", b"prior", "visits", b"visits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__prior: _TypeAlias = _typing.Literal["prior"]  # noqa: Y015
+    _WhichOneofArgType__prior: _TypeAlias = _typing.Literal["_prior", b"_prior"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior) -> _WhichOneofReturnType__prior | None: ...
 
 Global___Candidate: _TypeAlias = Candidate  # noqa: Y015
 
 @_typing.final
+class Branch(_message.Message):
+    """A move in the top two plies of the search tree."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVE_FIELD_NUMBER: _builtins.int
+    REPLIES_FIELD_NUMBER: _builtins.int
+    EVALUATION_FIELD_NUMBER: _builtins.int
+    BOUND_FIELD_NUMBER: _builtins.int
+    CUT_OFF_FIELD_NUMBER: _builtins.int
+    VISITS_FIELD_NUMBER: _builtins.int
+    MEAN_FIELD_NUMBER: _builtins.int
+    EXPLORATION_FIELD_NUMBER: _builtins.int
+    move: _builtins.str
+    bound: Global___Bound.ValueType
+    cut_off: _builtins.int
+    """How many replies it never tried, because one had refuted the move."""
+    visits: _builtins.int
+    """In Monte Carlo search, most visited first. The mean is for the player who made this move."""
+    mean: _builtins.float
+    exploration: _builtins.float
+    """What UCB1, or PUCT, adds to the mean."""
+    @_builtins.property
+    def replies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Branch]: ...
+    @_builtins.property
+    def evaluation(self) -> Global___Evaluation:
+        """In alpha-beta, as its last full depth tried them: the value, and how much is known of it."""
+
+    def __init__(
+        self,
+        *,
+        move: _builtins.str = ...,
+        replies: _abc.Iterable[Global___Branch] | None = ...,
+        evaluation: Global___Evaluation | None = ...,
+        bound: Global___Bound.ValueType = ...,
+        cut_off: _builtins.int = ...,
+        visits: _builtins.int = ...,
+        mean: _builtins.float = ...,
+        exploration: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "cut_off", b"cut_off", "evaluation", b"evaluation", "exploration", b"exploration", "mean", b"mean", "move", b"move", "replies", b"replies", "visits", b"visits"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Branch: _TypeAlias = Branch  # noqa: Y015
+
+@_typing.final
 class BestMoveResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FinalMovesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     MOVE_FIELD_NUMBER: _builtins.int
     EVALUATION_FIELD_NUMBER: _builtins.int
@@ -378,8 +506,11 @@ class BestMoveResponse(_message.Message):
     DEPTH_FIELD_NUMBER: _builtins.int
     FINISHED_GAMES_FIELD_NUMBER: _builtins.int
     MAX_ROBUST_AGREED_FIELD_NUMBER: _builtins.int
+    NETWORK_FIELD_NUMBER: _builtins.int
+    TREE_FIELD_NUMBER: _builtins.int
+    FINAL_MOVES_FIELD_NUMBER: _builtins.int
     move: _builtins.str
-    """Empty only when the game is over."""
+    """Empty only when the game is over. With a level, it need not be the first candidate."""
     stop_reason: _common_pb2.StopReason.ValueType
     seed: _builtins.int
     algorithm: Global___GameAlgorithm.ValueType
@@ -390,6 +521,8 @@ class BestMoveResponse(_message.Message):
     """How many of the nodes that minimax visited ended the game."""
     max_robust_agreed: _builtins.bool
     """For FINAL_MOVE_MAX_ROBUST. If false, the budget ran out and the move is the robust child."""
+    network: _builtins.str
+    """The one that PUCT used."""
     @_builtins.property
     def evaluation(self) -> Global___Evaluation: ...
     @_builtins.property
@@ -398,6 +531,14 @@ class BestMoveResponse(_message.Message):
 
     @_builtins.property
     def stats(self) -> _common_pb2.Stats: ...
+    @_builtins.property
+    def tree(self) -> _containers.RepeatedCompositeFieldContainer[Global___Branch]:
+        """With explain."""
+
+    @_builtins.property
+    def final_moves(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """With explain, in Monte Carlo search: the move of each rule, by its name in lower case."""
+
     def __init__(
         self,
         *,
@@ -411,10 +552,13 @@ class BestMoveResponse(_message.Message):
         depth: _builtins.int = ...,
         finished_games: _builtins.int = ...,
         max_robust_agreed: _builtins.bool | None = ...,
+        network: _builtins.str = ...,
+        tree: _abc.Iterable[Global___Branch] | None = ...,
+        final_moves: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_robust_agreed", b"_max_robust_agreed", "evaluation", b"evaluation", "max_robust_agreed", b"max_robust_agreed", "stats", b"stats"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_robust_agreed", b"_max_robust_agreed", "algorithm", b"algorithm", "candidates", b"candidates", "depth", b"depth", "evaluation", b"evaluation", "finished_games", b"finished_games", "max_robust_agreed", b"max_robust_agreed", "move", b"move", "seed", b"seed", "stats", b"stats", "stop_reason", b"stop_reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_robust_agreed", b"_max_robust_agreed", "algorithm", b"algorithm", "candidates", b"candidates", "depth", b"depth", "evaluation", b"evaluation", "final_moves", b"final_moves", "finished_games", b"finished_games", "max_robust_agreed", b"max_robust_agreed", "move", b"move", "network", b"network", "seed", b"seed", "stats", b"stats", "stop_reason", b"stop_reason", "tree", b"tree"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_robust_agreed: _TypeAlias = _typing.Literal["max_robust_agreed"]  # noqa: Y015
     _WhichOneofArgType__max_robust_agreed: _TypeAlias = _typing.Literal["_max_robust_agreed", b"_max_robust_agreed"]  # noqa: Y015

@@ -26,9 +26,10 @@ from plyward.v1 import common_pb2 as plyward_dot_v1_dot_common__pb2
 from plyward.v1 import games_pb2 as plyward_dot_v1_dot_games__pb2
 from plyward.v1 import minima_pb2 as plyward_dot_v1_dot_minima__pb2
 from plyward.v1 import paths_pb2 as plyward_dot_v1_dot_paths__pb2
+from plyward.v1 import review_pb2 as plyward_dot_v1_dot_review__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17plyward/v1/search.proto\x12\nplyward.v1\x1a\x17plyward/v1/common.proto\x1a\x16plyward/v1/games.proto\x1a\x17plyward/v1/minima.proto\x1a\x16plyward/v1/paths.proto\"\x18\n\x16GetCapabilitiesRequest\"\x8e\x03\n\x17GetCapabilitiesResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12#\n\x05games\x18\x02 \x03(\x0b\x32\x14.plyward.v1.GameInfo\x12\x32\n\x0fgame_algorithms\x18\x03 \x03(\x0e\x32\x19.plyward.v1.GameAlgorithm\x12:\n\x13minimize_algorithms\x18\x04 \x03(\x0e\x32\x1d.plyward.v1.MinimizeAlgorithm\x12\x11\n\tfunctions\x18\x05 \x03(\t\x12?\n\x06limits\x18\x06 \x03(\x0b\x32/.plyward.v1.GetCapabilitiesResponse.LimitsEntry\x12\x0f\n\x07workers\x18\x07 \x01(\x05\x12%\n\x05\x63\x61\x63he\x18\x08 \x01(\x0e\x32\x16.plyward.v1.CacheState\x12\x12\n\nobjectives\x18\t \x03(\t\x1a-\n\x0bLimitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"*\n\x08GameInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08notation\x18\x02 \x01(\t\"\x12\n\x10GetStatusRequest\"\xbe\x01\n\x11GetStatusResponse\x12)\n\x07workers\x18\x01 \x03(\x0b\x32\x18.plyward.v1.WorkerStatus\x12\x0e\n\x06queued\x18\x02 \x01(\x05\x12\x10\n\x08searches\x18\x03 \x01(\x05\x12%\n\x05\x63\x61\x63he\x18\x04 \x01(\x0e\x32\x16.plyward.v1.CacheState\x12\x10\n\x08requests\x18\x05 \x01(\x03\x12\x12\n\ncache_hits\x18\x06 \x01(\x03\x12\x0f\n\x07refused\x18\x07 \x01(\x03\"d\n\x0cWorkerStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04host\x18\x02 \x01(\t\x12\x12\n\nprocess_id\x18\x03 \x01(\x05\x12\r\n\x05parts\x18\x04 \x01(\x05\x12\x15\n\rforeign_parts\x18\x05 \x01(\x05\x32\x8c\x05\n\rSearchService\x12\x45\n\x08\x42\x65stMove\x12\x1b.plyward.v1.BestMoveRequest\x1a\x1c.plyward.v1.BestMoveResponse\x12Q\n\rWatchBestMove\x12\x1b.plyward.v1.BestMoveRequest\x1a!.plyward.v1.WatchBestMoveResponse0\x01\x12\x45\n\x08Minimize\x12\x1b.plyward.v1.MinimizeRequest\x1a\x1c.plyward.v1.MinimizeResponse\x12Q\n\rWatchMinimize\x12\x1b.plyward.v1.MinimizeRequest\x1a!.plyward.v1.WatchMinimizeResponse0\x01\x12\x45\n\x08\x46indPath\x12\x1b.plyward.v1.FindPathRequest\x1a\x1c.plyward.v1.FindPathResponse\x12Z\n\x0fInspectPosition\x12\".plyward.v1.InspectPositionRequest\x1a#.plyward.v1.InspectPositionResponse\x12Z\n\x0fGetCapabilities\x12\".plyward.v1.GetCapabilitiesRequest\x1a#.plyward.v1.GetCapabilitiesResponse\x12H\n\tGetStatus\x12\x1c.plyward.v1.GetStatusRequest\x1a\x1d.plyward.v1.GetStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17plyward/v1/search.proto\x12\nplyward.v1\x1a\x17plyward/v1/common.proto\x1a\x16plyward/v1/games.proto\x1a\x17plyward/v1/minima.proto\x1a\x16plyward/v1/paths.proto\x1a\x17plyward/v1/review.proto\"\x18\n\x16GetCapabilitiesRequest\"\xb9\x03\n\x17GetCapabilitiesResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12#\n\x05games\x18\x02 \x03(\x0b\x32\x14.plyward.v1.GameInfo\x12\x32\n\x0fgame_algorithms\x18\x03 \x03(\x0e\x32\x19.plyward.v1.GameAlgorithm\x12:\n\x13minimize_algorithms\x18\x04 \x03(\x0e\x32\x1d.plyward.v1.MinimizeAlgorithm\x12\x11\n\tfunctions\x18\x05 \x03(\t\x12?\n\x06limits\x18\x06 \x03(\x0b\x32/.plyward.v1.GetCapabilitiesResponse.LimitsEntry\x12\x0f\n\x07workers\x18\x07 \x01(\x05\x12%\n\x05\x63\x61\x63he\x18\x08 \x01(\x0e\x32\x16.plyward.v1.CacheState\x12\x12\n\nobjectives\x18\t \x03(\t\x12)\n\x08networks\x18\n \x03(\x0b\x32\x17.plyward.v1.NetworkInfo\x1a-\n\x0bLimitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"J\n\x0bNetworkInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\r\n\x05\x62oard\x18\x03 \x01(\t\x12\x10\n\x08identity\x18\x04 \x01(\t\"*\n\x08GameInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08notation\x18\x02 \x01(\t\"\x12\n\x10GetStatusRequest\"\xbe\x01\n\x11GetStatusResponse\x12)\n\x07workers\x18\x01 \x03(\x0b\x32\x18.plyward.v1.WorkerStatus\x12\x0e\n\x06queued\x18\x02 \x01(\x05\x12\x10\n\x08searches\x18\x03 \x01(\x05\x12%\n\x05\x63\x61\x63he\x18\x04 \x01(\x0e\x32\x16.plyward.v1.CacheState\x12\x10\n\x08requests\x18\x05 \x01(\x03\x12\x12\n\ncache_hits\x18\x06 \x01(\x03\x12\x0f\n\x07refused\x18\x07 \x01(\x03\"d\n\x0cWorkerStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04host\x18\x02 \x01(\t\x12\x12\n\nprocess_id\x18\x03 \x01(\x05\x12\r\n\x05parts\x18\x04 \x01(\x05\x12\x15\n\rforeign_parts\x18\x05 \x01(\x05\x32\xb7\x06\n\rSearchService\x12\x45\n\x08\x42\x65stMove\x12\x1b.plyward.v1.BestMoveRequest\x1a\x1c.plyward.v1.BestMoveResponse\x12Q\n\rWatchBestMove\x12\x1b.plyward.v1.BestMoveRequest\x1a!.plyward.v1.WatchBestMoveResponse0\x01\x12\x45\n\x08Minimize\x12\x1b.plyward.v1.MinimizeRequest\x1a\x1c.plyward.v1.MinimizeResponse\x12Q\n\rWatchMinimize\x12\x1b.plyward.v1.MinimizeRequest\x1a!.plyward.v1.WatchMinimizeResponse0\x01\x12\x45\n\x08\x46indPath\x12\x1b.plyward.v1.FindPathRequest\x1a\x1c.plyward.v1.FindPathResponse\x12M\n\nReviewGame\x12\x1d.plyward.v1.ReviewGameRequest\x1a\x1e.plyward.v1.ReviewGameResponse0\x01\x12Z\n\x0fTabulateFormula\x12\".plyward.v1.TabulateFormulaRequest\x1a#.plyward.v1.TabulateFormulaResponse\x12Z\n\x0fInspectPosition\x12\".plyward.v1.InspectPositionRequest\x1a#.plyward.v1.InspectPositionResponse\x12Z\n\x0fGetCapabilities\x12\".plyward.v1.GetCapabilitiesRequest\x1a#.plyward.v1.GetCapabilitiesResponse\x12H\n\tGetStatus\x12\x1c.plyward.v1.GetStatusRequest\x1a\x1d.plyward.v1.GetStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,20 +38,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_GETCAPABILITIESRESPONSE_LIMITSENTRY']._loaded_options = None
   _globals['_GETCAPABILITIESRESPONSE_LIMITSENTRY']._serialized_options = b'8\001'
-  _globals['_GETCAPABILITIESREQUEST']._serialized_start=137
-  _globals['_GETCAPABILITIESREQUEST']._serialized_end=161
-  _globals['_GETCAPABILITIESRESPONSE']._serialized_start=164
-  _globals['_GETCAPABILITIESRESPONSE']._serialized_end=562
-  _globals['_GETCAPABILITIESRESPONSE_LIMITSENTRY']._serialized_start=517
-  _globals['_GETCAPABILITIESRESPONSE_LIMITSENTRY']._serialized_end=562
-  _globals['_GAMEINFO']._serialized_start=564
-  _globals['_GAMEINFO']._serialized_end=606
-  _globals['_GETSTATUSREQUEST']._serialized_start=608
-  _globals['_GETSTATUSREQUEST']._serialized_end=626
-  _globals['_GETSTATUSRESPONSE']._serialized_start=629
-  _globals['_GETSTATUSRESPONSE']._serialized_end=819
-  _globals['_WORKERSTATUS']._serialized_start=821
-  _globals['_WORKERSTATUS']._serialized_end=921
-  _globals['_SEARCHSERVICE']._serialized_start=924
-  _globals['_SEARCHSERVICE']._serialized_end=1576
+  _globals['_GETCAPABILITIESREQUEST']._serialized_start=162
+  _globals['_GETCAPABILITIESREQUEST']._serialized_end=186
+  _globals['_GETCAPABILITIESRESPONSE']._serialized_start=189
+  _globals['_GETCAPABILITIESRESPONSE']._serialized_end=630
+  _globals['_GETCAPABILITIESRESPONSE_LIMITSENTRY']._serialized_start=585
+  _globals['_GETCAPABILITIESRESPONSE_LIMITSENTRY']._serialized_end=630
+  _globals['_NETWORKINFO']._serialized_start=632
+  _globals['_NETWORKINFO']._serialized_end=706
+  _globals['_GAMEINFO']._serialized_start=708
+  _globals['_GAMEINFO']._serialized_end=750
+  _globals['_GETSTATUSREQUEST']._serialized_start=752
+  _globals['_GETSTATUSREQUEST']._serialized_end=770
+  _globals['_GETSTATUSRESPONSE']._serialized_start=773
+  _globals['_GETSTATUSRESPONSE']._serialized_end=963
+  _globals['_WORKERSTATUS']._serialized_start=965
+  _globals['_WORKERSTATUS']._serialized_end=1065
+  _globals['_SEARCHSERVICE']._serialized_start=1068
+  _globals['_SEARCHSERVICE']._serialized_end=1891
 # @@protoc_insertion_point(module_scope)

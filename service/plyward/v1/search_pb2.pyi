@@ -69,6 +69,7 @@ class GetCapabilitiesResponse(_message.Message):
     WORKERS_FIELD_NUMBER: _builtins.int
     CACHE_FIELD_NUMBER: _builtins.int
     OBJECTIVES_FIELD_NUMBER: _builtins.int
+    NETWORKS_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     workers: _builtins.int
     cache: _common_pb2.CacheState.ValueType
@@ -90,6 +91,8 @@ class GetCapabilitiesResponse(_message.Message):
     def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those that the operator has installed."""
 
+    @_builtins.property
+    def networks(self) -> _containers.RepeatedCompositeFieldContainer[Global___NetworkInfo]: ...
     def __init__(
         self,
         *,
@@ -102,14 +105,45 @@ class GetCapabilitiesResponse(_message.Message):
         workers: _builtins.int = ...,
         cache: _common_pb2.CacheState.ValueType = ...,
         objectives: _abc.Iterable[_builtins.str] | None = ...,
+        networks: _abc.Iterable[Global___NetworkInfo] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cache", b"cache", "functions", b"functions", "game_algorithms", b"game_algorithms", "games", b"games", "limits", b"limits", "minimize_algorithms", b"minimize_algorithms", "objectives", b"objectives", "version", b"version", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cache", b"cache", "functions", b"functions", "game_algorithms", b"game_algorithms", "games", b"games", "limits", b"limits", "minimize_algorithms", b"minimize_algorithms", "networks", b"networks", "objectives", b"objectives", "version", b"version", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetCapabilitiesResponse: _TypeAlias = GetCapabilitiesResponse  # noqa: Y015
+
+@_typing.final
+class NetworkInfo(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    IDENTITY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    game: _builtins.str
+    board: _builtins.str
+    """The size and the rules that it was made for."""
+    identity: _builtins.str
+    """A hash of its file."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        game: _builtins.str = ...,
+        board: _builtins.str = ...,
+        identity: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "game", b"game", "identity", b"identity", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NetworkInfo: _TypeAlias = NetworkInfo  # noqa: Y015
 
 @_typing.final
 class GameInfo(_message.Message):

@@ -6,6 +6,7 @@ import warnings
 from plyward.v1 import games_pb2 as plyward_dot_v1_dot_games__pb2
 from plyward.v1 import minima_pb2 as plyward_dot_v1_dot_minima__pb2
 from plyward.v1 import paths_pb2 as plyward_dot_v1_dot_paths__pb2
+from plyward.v1 import review_pb2 as plyward_dot_v1_dot_review__pb2
 from plyward.v1 import search_pb2 as plyward_dot_v1_dot_search__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -63,6 +64,16 @@ class SearchServiceStub:
                 '/plyward.v1.SearchService/FindPath',
                 request_serializer=plyward_dot_v1_dot_paths__pb2.FindPathRequest.SerializeToString,
                 response_deserializer=plyward_dot_v1_dot_paths__pb2.FindPathResponse.FromString,
+                _registered_method=True)
+        self.ReviewGame = channel.unary_stream(
+                '/plyward.v1.SearchService/ReviewGame',
+                request_serializer=plyward_dot_v1_dot_review__pb2.ReviewGameRequest.SerializeToString,
+                response_deserializer=plyward_dot_v1_dot_review__pb2.ReviewGameResponse.FromString,
+                _registered_method=True)
+        self.TabulateFormula = channel.unary_unary(
+                '/plyward.v1.SearchService/TabulateFormula',
+                request_serializer=plyward_dot_v1_dot_minima__pb2.TabulateFormulaRequest.SerializeToString,
+                response_deserializer=plyward_dot_v1_dot_minima__pb2.TabulateFormulaResponse.FromString,
                 _registered_method=True)
         self.InspectPosition = channel.unary_unary(
                 '/plyward.v1.SearchService/InspectPosition',
@@ -127,6 +138,20 @@ class SearchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReviewGame(self, request, context):
+        """Each move of a game in turn, then exactly one summary.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TabulateFormula(self, request, context):
+        """A formula's values, for drawing it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def InspectPosition(self, request, context):
         """The board, the legal moves and any result, with no search.
         """
@@ -175,6 +200,16 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.FindPath,
                     request_deserializer=plyward_dot_v1_dot_paths__pb2.FindPathRequest.FromString,
                     response_serializer=plyward_dot_v1_dot_paths__pb2.FindPathResponse.SerializeToString,
+            ),
+            'ReviewGame': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReviewGame,
+                    request_deserializer=plyward_dot_v1_dot_review__pb2.ReviewGameRequest.FromString,
+                    response_serializer=plyward_dot_v1_dot_review__pb2.ReviewGameResponse.SerializeToString,
+            ),
+            'TabulateFormula': grpc.unary_unary_rpc_method_handler(
+                    servicer.TabulateFormula,
+                    request_deserializer=plyward_dot_v1_dot_minima__pb2.TabulateFormulaRequest.FromString,
+                    response_serializer=plyward_dot_v1_dot_minima__pb2.TabulateFormulaResponse.SerializeToString,
             ),
             'InspectPosition': grpc.unary_unary_rpc_method_handler(
                     servicer.InspectPosition,
@@ -329,6 +364,60 @@ class SearchService:
             '/plyward.v1.SearchService/FindPath',
             plyward_dot_v1_dot_paths__pb2.FindPathRequest.SerializeToString,
             plyward_dot_v1_dot_paths__pb2.FindPathResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReviewGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/plyward.v1.SearchService/ReviewGame',
+            plyward_dot_v1_dot_review__pb2.ReviewGameRequest.SerializeToString,
+            plyward_dot_v1_dot_review__pb2.ReviewGameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TabulateFormula(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyward.v1.SearchService/TabulateFormula',
+            plyward_dot_v1_dot_minima__pb2.TabulateFormulaRequest.SerializeToString,
+            plyward_dot_v1_dot_minima__pb2.TabulateFormulaResponse.FromString,
             options,
             channel_credentials,
             insecure,

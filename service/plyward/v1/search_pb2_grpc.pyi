@@ -8,6 +8,7 @@ from grpc import aio as _aio
 from plyward.v1 import games_pb2 as _games_pb2
 from plyward.v1 import minima_pb2 as _minima_pb2
 from plyward.v1 import paths_pb2 as _paths_pb2
+from plyward.v1 import review_pb2 as _review_pb2
 from plyward.v1 import search_pb2 as _search_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -58,6 +59,10 @@ class SearchServiceStub:
     """
     FindPath: _grpc.UnaryUnaryMultiCallable[_paths_pb2.FindPathRequest, _paths_pb2.FindPathResponse]
     """The shortest path. A map_id that has expired is NOT_FOUND."""
+    ReviewGame: _grpc.UnaryStreamMultiCallable[_review_pb2.ReviewGameRequest, _review_pb2.ReviewGameResponse]
+    """Each move of a game in turn, then exactly one summary."""
+    TabulateFormula: _grpc.UnaryUnaryMultiCallable[_minima_pb2.TabulateFormulaRequest, _minima_pb2.TabulateFormulaResponse]
+    """A formula's values, for drawing it."""
     InspectPosition: _grpc.UnaryUnaryMultiCallable[_games_pb2.InspectPositionRequest, _games_pb2.InspectPositionResponse]
     """The board, the legal moves and any result, with no search."""
     GetCapabilities: _grpc.UnaryUnaryMultiCallable[_search_pb2.GetCapabilitiesRequest, _search_pb2.GetCapabilitiesResponse]
@@ -92,6 +97,10 @@ class SearchServiceAsyncStub(SearchServiceStub):
     """
     FindPath: _aio.UnaryUnaryMultiCallable[_paths_pb2.FindPathRequest, _paths_pb2.FindPathResponse]  # type: ignore[assignment]
     """The shortest path. A map_id that has expired is NOT_FOUND."""
+    ReviewGame: _aio.UnaryStreamMultiCallable[_review_pb2.ReviewGameRequest, _review_pb2.ReviewGameResponse]  # type: ignore[assignment]
+    """Each move of a game in turn, then exactly one summary."""
+    TabulateFormula: _aio.UnaryUnaryMultiCallable[_minima_pb2.TabulateFormulaRequest, _minima_pb2.TabulateFormulaResponse]  # type: ignore[assignment]
+    """A formula's values, for drawing it."""
     InspectPosition: _aio.UnaryUnaryMultiCallable[_games_pb2.InspectPositionRequest, _games_pb2.InspectPositionResponse]  # type: ignore[assignment]
     """The board, the legal moves and any result, with no search."""
     GetCapabilities: _aio.UnaryUnaryMultiCallable[_search_pb2.GetCapabilitiesRequest, _search_pb2.GetCapabilitiesResponse]  # type: ignore[assignment]
@@ -153,6 +162,22 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_paths_pb2.FindPathResponse, _abc.Awaitable[_paths_pb2.FindPathResponse]]:
         """The shortest path. A map_id that has expired is NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def ReviewGame(
+        self,
+        request: _review_pb2.ReviewGameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_review_pb2.ReviewGameResponse], _abc.AsyncIterator[_review_pb2.ReviewGameResponse]]:
+        """Each move of a game in turn, then exactly one summary."""
+
+    @_abc_1.abstractmethod
+    def TabulateFormula(
+        self,
+        request: _minima_pb2.TabulateFormulaRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_minima_pb2.TabulateFormulaResponse, _abc.Awaitable[_minima_pb2.TabulateFormulaResponse]]:
+        """A formula's values, for drawing it."""
 
     @_abc_1.abstractmethod
     def InspectPosition(

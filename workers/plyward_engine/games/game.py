@@ -1,10 +1,12 @@
 """The interface between games and searches."""
 
 import math
+from collections.abc import Sequence
 from typing import ClassVar, Self, TypeVar
 
 from plyward_engine.games.encoding import Encoding
 from plyward_engine.games.hints import ANY_MOVE, Moves, Rollout, Selection
+from plyward_engine.games.records import Note, Ply, write_lines
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import DRAW, LOSS, UNDECIDED, WIDEST_MARGIN, WIN
 from plyward_engine.native import U8, Span, Struct, kernel
@@ -89,6 +91,19 @@ class Game(Struct):
     def read_move(self, name: str) -> int:
         """The legal move of this name."""
         raise NotImplementedError
+
+    def written_move(self, move: int) -> str:
+        """A legal move as people write it, if that is not its name."""
+        return self.move_name(move)
+
+    @classmethod
+    def set_up_record(cls, start: str, rules: Rules, plies: list[Ply] | None) -> "Game":
+        """Where `start` can be a game's record: `set_up`, passing `plies` on to `play_named`."""
+        return cls.set_up(start, rules)
+
+    def annotate(self, start: str, rules: Rules, notes: Sequence[Note]) -> str:
+        """The game that led here, with a note on each of its moves."""
+        return write_lines(notes)
 
     def may_play_on(self) -> bool:
         """Whether a record may have more moves, as it may after a draw that nobody claimed."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from plyward_engine.errors import InputError, quoted
 from plyward_engine.games.game import G, Game, reachable_bounds
+from plyward_engine.games.records import Ply
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import I16, Span
@@ -24,13 +25,17 @@ def replay(
     start: str = "",
     moves: Sequence[str] = (),
     rules: Mapping[str, str] | None = None,
+    plies: list[Ply] | None = None,
 ) -> Position:
-    """Set up a position and play its moves, or raise InputError at the first fault."""
+    """Set up a position and play its moves, or raise InputError at the first fault.
+
+    Every move, also of a record in `start`, is added to `plies`.
+    """
     if len(moves) > MOST_MOVES_PLAYED:
         cause = f"there are {len(moves):,}; the limit is {MOST_MOVES_PLAYED:,}"
         raise InputError("position.moves", cause)
     try:
-        state = game.set_up(start.lstrip("\ufeff").strip(), settings := Rules(rules))
+        state = game.set_up_record(trimmed(start), settings := Rules(rules), plies)
     except InputError:
         raise
     except ValueError as fault:
@@ -40,18 +45,25 @@ def replay(
     for index, name in enumerate(moves):
         try:
             keys.append(state.key())
-            play_named(state, name, index + 1)
+            play_named(state, name, index + 1, plies)
         except ValueError as fault:
             raise InputError(f"position.moves[{index}]", str(fault)) from None
     return Position(state, tuple(keys))
 
 
-def play_named(state: Game, name: str, number: int) -> None:
+def trimmed(start: str) -> str:
+    return start.lstrip("\ufeff").strip()
+
+
+def play_named(state: Game, name: str, number: int, plies: list[Ply] | None = None) -> None:
     """Play a move of a record, or raise ValueError with its number and the cause."""
     try:
         if not state.may_play_on():
             raise ValueError("the game is already over")
-        state.play(state.read_move(name.strip()))
+        move = state.read_move(name.strip())
+        if plies is not None:
+            plies.append(Ply(type(state).from_buffer_copy(state), move))
+        state.play(move)
     except ValueError as fault:
         raise ValueError(f"move {number}, {quoted(name)}, is illegal: {fault}") from None
 

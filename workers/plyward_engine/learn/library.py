@@ -22,15 +22,14 @@ class Library:
 
     @property
     def networks(self) -> dict[str, Network]:
-        return {path.stem: _shipped(path.stem) for path in _SHIPPED.glob("*.onnx")} | self._own
+        return _shipped() | self._own
 
-    def strongest(self, state: Game) -> Network | None:
-        """The network to search with, if no algorithm is named."""
-        is_candidate = state.prefers_monte_carlo() and state.encoding()
-        return _shipped(_STRONGEST) if is_candidate and _shipped(_STRONGEST).suits(state) else None
+    def is_strongest(self, state: Game) -> bool:
+        """Whether PUCT is the search to use, if none is named."""
+        return bool(state.encoding()) and _shipped()[_STRONGEST].suits(state)
 
     def find(self, name: str, state: Game) -> Network:
-        """With no name, the last that suits the position."""
+        """With no name, the last that suits the position. The operator's come last."""
         networks = self.networks
         suitable = [network for network in networks.values() if network.suits(state)]
         network = networks.get(name) if name else next(reversed(suitable), None)
@@ -43,5 +42,5 @@ class Library:
 
 
 @functools.cache
-def _shipped(name: str) -> Network:
-    return Network.read(_SHIPPED / f"{name}.onnx")
+def _shipped() -> dict[str, Network]:
+    return {path.stem: Network.read(path) for path in sorted(_SHIPPED.glob("*.onnx"))}

@@ -9,6 +9,7 @@ a forced win or loss, a full-width one joins it to find the shortest.
 import itertools
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plyward_engine.games.game import Game
@@ -19,9 +20,12 @@ from plyward_engine.games.values import (
     WIN,
     is_decisive,
 )
+from plyward_engine.native import Span
 from plyward_engine.resumable import Search, Steps, StopReason
 from plyward_engine.search.analysis import Analysis, Candidate, Evaluation, glance
+from plyward_engine.search.branches import alpha_beta_branches
 from plyward_engine.search.errand import Errand
+from plyward_engine.search.frame import Verdict
 from plyward_engine.search.prober import Prober
 from plyward_engine.search.table import TO_THE_END, Table, unpack
 
@@ -30,6 +34,7 @@ _PROVING_TURN = 28_000
 _DEEPENING_TURN = 4_000
 _FAIR_MOVE_NODES = 40_000
 _ASPIRATION_DEPTH = 4
+_MOST_VERDICTS = 50_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class AlphaBeta(Search[Analysis]):
     Given a `depth` and an empty table, the values are exactly minimax's at that depth, unless the
     game is searched selectively. Searches that exchange findings each need their own `variant`.
     A proof is attempted if the game thinks it costs at most `affordable_nodes`.
+    If any moves are `allowed`, no others are considered.
     """
 
     def __init__(
@@ -57,13 +63,20 @@ class AlphaBeta(Search[Analysis]):
         depth: int | None = None,
         variant: int = 0,
         affordable_nodes: float = math.inf,
+        allowed: Sequence[int] = (),
+        explains: bool = False,
     ) -> None:
         self._root, self._table, self._variant = root, table, variant
-        self._top_k = min(top_k, len(legal_moves(root))) if top_k > 1 else 1
+        legal = legal_moves(root) if allowed or top_k > 1 else []
+        self._allowed, self._barred = allowed, [m for m in legal if allowed and m not in allowed]
+        self._top_k = max(min(top_k, len(legal) - len(self._barred)), 1)
+        self._explains, self._verdicts = explains, list[tuple[int, ...]]()
         self._horizon = root.plies_left()
         self._depth = depth
         self._can_prove = (
-            depth is None and self._horizon <= DEEPEST and root.proof_cost() <= affordable_nodes
+            not (depth or explains)
+            and self._horizon <= DEEPEST
+            and root.proof_cost() <= affordable_nodes
         )
         self._probers: list[Prober] = []
         self._turns: deque[_Turn] = deque()
@@ -79,13 +92,14 @@ class AlphaBeta(Search[Analysis]):
         return sum(prober.kernel.nodes for prober in self._probers)
 
     def report(self) -> Analysis:
+        tree = alpha_beta_branches(self._root, self._verdicts) if self._explains else ()
         if self._is_solved():
-            return Analysis(tuple(self._proven), self._estimate.depth)
-        estimated = self._estimate.candidates or glance(self._root).candidates
+            return Analysis(tuple(self._proven), self._estimate.depth, tree=tree)
+        estimated = self._estimate.candidates or glance(self._root).among(self._allowed).candidates
         ranked: dict[int, Candidate] = {}
         for candidate in (*self._proven, *self._newly_best(), *estimated):
             ranked.setdefault(candidate.move, candidate)
-        return Analysis(tuple(ranked.values())[: self._top_k], self._estimate.depth)
+        return Analysis(tuple(ranked.values())[: self._top_k], self._estimate.depth, tree=tree)
 
     def take_findings(self) -> bytes:
         return b"".join(prober.take_findings() for prober in self._probers)
@@ -113,10 +127,12 @@ class AlphaBeta(Search[Analysis]):
         return [Candidate((top.best_move,), Evaluation.at_depth(self._root, top.best, 0))]
 
     def _new_prober(self, selection: Selection) -> Prober:
-        foresight = self._depth is None or any(bytes(self._root.selection()))
+        foresight = not (self._depth or self._explains) or any(bytes(self._root.selection()))
         prober = Prober(
             self._root, self._table, selection, variant=self._variant, foresight=foresight
         )
+        if self._explains and not self._probers:
+            prober.kernel.verdicts = Span.zeros(Verdict, _MOST_VERDICTS)
         self._probers.append(prober)
         return prober
 
@@ -191,8 +207,12 @@ class AlphaBeta(Search[Analysis]):
             if prober.kernel.is_selective and not ranked:
                 value, move = yield from self._aspire(prober, depth)
             else:
-                skipped = [candidate.move for candidate in ranked]
+                skipped = [*self._barred, *(candidate.move for candidate in ranked)]
                 value, move = yield from prober.probe(self._root, depth, -WIN, WIN, skipped)
+            if prober.kernel.verdict_count and not ranked:
+                self._verdicts = prober.kernel.verdicts.array[
+                    : prober.kernel.verdict_count
+                ].tolist()
             evaluation = self._read(prober, value, depth)
             line = yield from prober.line(self._root, move, value, depth)
             ranked.append(Candidate(line, evaluation))
@@ -213,7 +233,7 @@ class AlphaBeta(Search[Analysis]):
         self._unfinished = prober if depth > 1 else None
         while True:
             value, move = yield from prober.probe(
-                self._root, depth, max(alpha, -WIN), min(beta, WIN)
+                self._root, depth, max(alpha, -WIN), min(beta, WIN), self._barred
             )
             if alpha < value < beta:
                 self._unfinished, self._guess = None, value
@@ -225,7 +245,7 @@ class AlphaBeta(Search[Analysis]):
         """For each of the top moves, narrow the range of its value until one value is left."""
         value = WIN
         while len(self._exact) < self._top_k:
-            skipped = [candidate.move for candidate in self._exact]
+            skipped = [*self._barred, *(candidate.move for candidate in self._exact)]
             value, move = yield from prober.prove(self._root, skipped, value)
             evaluation = Evaluation.proven(self._root, value)
             self._proven = [*self._exact, Candidate((move,), evaluation)]

@@ -1,7 +1,8 @@
 """What a game search reports."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from plyward_engine.games import values
 from plyward_engine.games.game import Game
@@ -56,6 +57,21 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Branch:
+    """The API's message of this name describes it."""
+
+    move: int
+    replies: tuple["Branch", ...]
+    evaluation: Evaluation | None = None
+    bound: int = 0
+    """1 if the true value may be higher, and -1 if lower."""
+    cut_off: int = 0
+    visits: int = 0
+    mean: float = 0.0
+    exploration: float = 0.0
+
+
+@dataclass(frozen=True)
 class Analysis:
     candidates: tuple[Candidate, ...]
     """Best first."""
@@ -64,6 +80,13 @@ class Analysis:
     finished_games: int = 0
     """How many of the nodes that minimax visited ended the game."""
     max_robust_agreed: bool | None = None
+    tree: tuple[Branch, ...] = ()
+    final_moves: tuple[tuple[str, int], ...] = ()
+
+    def among(self, allowed: Collection[int]) -> "Analysis":
+        """Without the other moves, if any are given."""
+        kept = (move for move in self.candidates if not allowed or move.move in allowed)
+        return replace(self, candidates=tuple(kept))
 
 
 def rank(

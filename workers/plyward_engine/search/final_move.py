@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from plyward_engine.games.game import Game
 from plyward_engine.games.values import DRAW, plies_to_end
-from plyward_engine.search.analysis import Analysis, Candidate, Evaluation
+from plyward_engine.search.analysis import Analysis, Branch, Candidate, Evaluation
 from plyward_engine.search.tree import reward
 
 
@@ -32,6 +32,7 @@ class MoveTally:
     sampled_mean: float
     proven: int | None
     prior: float | None = None
+    branch: Branch | None = None
 
     @property
     def mean(self) -> float:
@@ -51,7 +52,9 @@ def pool(trees: Iterable[Sequence[MoveTally]]) -> list[MoveTally]:
         visits = sum(tally.visits for tally in tallies)
         mean = sum(tally.mean * tally.visits for tally in tallies) / max(visits, 1)
         surest = max(tallies, key=lambda tally: (tally.proven is not None, tally.visits))
-        pooled.append(MoveTally(surest.line, visits, mean, surest.proven, surest.prior))
+        pooled.append(
+            MoveTally(surest.line, visits, mean, surest.proven, surest.prior, surest.branch)
+        )
     return pooled
 
 
@@ -70,7 +73,13 @@ def choose(root: Game, tallies: Sequence[MoveTally], rule: FinalMove) -> Analysi
     if ranked[0].proven == DRAW and any(tally.proven is None for tally in ranked):
         candidates[0] = replace(candidates[0], evaluation=Evaluation(0.5))
     agreed = max_and_robust_agree(tallies) if rule is FinalMove.MAX_ROBUST else None
-    return Analysis(tuple(candidates), max_robust_agreed=agreed)
+    tree = tuple(tally.branch for tally in ranked if tally.branch)
+    picks = tuple((other.name, _pick(tallies, other)) for other in FinalMove if tree)
+    return Analysis(tuple(candidates), max_robust_agreed=agreed, tree=tree, final_moves=picks)
+
+
+def _pick(tallies: Sequence[MoveTally], rule: FinalMove) -> int:
+    return max(tallies, key=lambda tally: _merit(tally, rule)).line[0]
 
 
 def _merit(tally: MoveTally, rule: FinalMove) -> tuple[float, ...]:

@@ -4,6 +4,8 @@ import enum
 
 from plyward_engine.native import I64, Flag, Struct
 
+SHOWN_PLIES = 2
+
 
 class Trial(enum.IntEnum):
     """How a node is searching its current move."""
@@ -33,3 +35,13 @@ class Frame(Struct):
     is_quiet: Flag  # the current move is
     is_improving: Flag  # the estimate is no worse than two plies ago
     may_prune: Flag
+
+
+class Verdict(Struct):
+    """What a trial near the root came to, and its window, for the player who made the move."""
+
+    ply: I64
+    move: I64
+    value: I64
+    alpha: I64
+    beta: I64

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from plyward_engine.games.values import UNDECIDED
 from plyward_engine.native import I16, I32, I64, Span
 from plyward_engine.native.random import Random
 from plyward_engine.resumable import Search, Steps, StopReason
+from plyward_engine.search.branches import monte_carlo_branches
 from plyward_engine.search.final_move import FinalMove, MoveTally, max_and_robust_agree
 from plyward_engine.search.forest import MOST_NODES, Forest
 from plyward_engine.search.rave import MOVE_NUMBERS, FirstPlayers, Hearsay
@@ -65,12 +66,14 @@ class Mcts(Search[tuple[MoveTally, ...]]):
         *,
         reuse: bool = False,
         allowed: Sequence[int] = (),
+        explains: bool = False,
     ) -> None:
         """With `reuse`, the improved form may start from a branch of the forest's last tree.
         If any moves are `allowed`, no others are considered."""
         obvious = root.obvious_move() if options.improved else ANY_MOVE
         if obvious != ANY_MOVE and (not allowed or obvious in allowed):
             allowed = [obvious]
+        self._explains = explains
         self._may_reuse = reuse and options.improved and not allowed
         self._tree = self._begin(root, forest, options, seed, allowed)
         self._seeks_agreement = options.final_move is FinalMove.MAX_ROBUST
@@ -83,7 +86,12 @@ class Mcts(Search[tuple[MoveTally, ...]]):
 
     def report(self) -> tuple[MoveTally, ...]:
         children = self._children(self._tree.nodes.at(0))
-        return tuple(self._tally(index) for index in children)
+        tallies = tuple(self._tally(index) for index in children)
+        if not self._explains:
+            return tallies
+        shown = monte_carlo_branches(self._tree, tallies[0].prior is not None)
+        branches = {branch.move: branch for branch in shown}
+        return tuple(replace(tally, branch=branches.get(tally.line[0])) for tally in tallies)
 
     def time_is_short(self) -> None:
         self._may_stop_at = min(self._may_stop_at, self.iterations)

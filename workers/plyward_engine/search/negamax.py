@@ -16,7 +16,7 @@ from plyward_engine.games.values import DRAW, HUNCH, UNDECIDED, WIN, delayed
 from plyward_engine.native import I16, I64, Flag, Span, Struct, kernel
 from plyward_engine.native.bits import bit_length
 from plyward_engine.search import selective
-from plyward_engine.search.frame import Frame, Trial
+from plyward_engine.search.frame import SHOWN_PLIES, Frame, Trial, Verdict
 from plyward_engine.search.ordering import MoveOrder
 from plyward_engine.search.table import (
     ESTIMATE,
@@ -47,6 +47,8 @@ class Negamax(Struct, Generic[G]):
     moves: Moves  # of the node being opened
     findings: Span[Entry]
     finding_count: I64
+    verdicts: Span[Verdict]  # of this probe; empty unless the search is to be explained
+    verdict_count: I64
     salt: I64  # keeps apart the entries of different games
     quick_plies: I64
     foresight: Flag  # use the hints that see past the horizon
@@ -73,7 +75,7 @@ class Negamax(Struct, Generic[G]):
     @kernel
     def begin(self, skipped: Moves, depth: int, alpha: int, beta: int) -> None:
         """Start a probe of every legal move in `states[0]` but the skipped ones."""
-        self.ply, self.has_guessed = 0, False
+        self.ply, self.has_guessed, self.verdict_count = 0, False, 0
         root, frame = self.states[0], self.frames[0]
         frame.depth, frame.alpha, frame.beta = depth, alpha, beta
         frame.best, frame.nodes_before, frame.may_prune = -UNDECIDED, self.nodes, False
@@ -96,6 +98,8 @@ class Negamax(Struct, Generic[G]):
                 if self.ply == 0:
                     return value
                 self.ply -= 1
+                if self.verdict_count < len(self.verdicts):
+                    self._note_verdict(-value)
                 value = self._hear(-value)
             if self.nodes >= pause_at:
                 return UNDECIDED
@@ -259,6 +263,15 @@ class Negamax(Struct, Generic[G]):
         if frame.key:
             self._remember(frame)
         return frame.best
+
+    @kernel
+    def _note_verdict(self, value: int) -> None:
+        frame, child = self.frames[self.ply], self.frames[self.ply + 1]
+        if self.ply < SHOWN_PLIES and frame.trial != Trial.NULL_MOVE:
+            verdict = self.verdicts[self.verdict_count]
+            verdict.ply, verdict.move, verdict.value = self.ply, frame.move, value
+            verdict.alpha, verdict.beta = -child.beta, -child.alpha
+            self.verdict_count += 1
 
     @kernel
     def _identify(self, state: G, frame: Frame) -> None:

@@ -51,6 +51,8 @@ class Settings:
     given_seed: int | None = None
     parallelism: int | None = None
     skip_cache: bool = False
+    is_background: bool = False
+    """It runs only while its worker has nothing else to do, and its clock stops meanwhile."""
     # Small enough for JSON numbers, so that a reported seed can be sent back from any language.
     drawn_seed: int = field(default_factory=lambda: random.getrandbits(52))
 

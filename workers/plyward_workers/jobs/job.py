@@ -1,5 +1,6 @@
 """What a kind of job supplies."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -75,6 +76,11 @@ class Job(ABC, Generic[Report, Result]):
     @property
     def expected_seconds(self) -> float:
         return self.settings.budget.expected_seconds(self.ITERATIONS_A_SECOND)
+
+    @property
+    def claimed_seconds(self) -> float:
+        """What the pool is told to expect."""
+        return math.inf if self.settings.is_background else self.expected_seconds
 
     def split(self, idle_workers: int) -> list[Part]:
         """The parts to begin with. An open-ended job may take on helpers later."""

@@ -2,8 +2,9 @@
 
 import contextlib
 import dataclasses
+import functools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,6 +40,9 @@ _PLIES_BACK = 4
 @dataclass(frozen=True)
 class MoveJob(Job[Report, Analysis]):
     position: Position
+    allowed: tuple[int, ...]
+    """The moves to consider, if not all."""
+    explains: bool
 
     @property
     def kernels(self) -> str:
@@ -58,7 +62,7 @@ class MinimaxJob(MoveJob[Analysis]):
         yield Minimax(self.position.state, budget.iteration_limit, budget.depth, hurried=hurried)
 
     def merge(self, reports: Sequence[Analysis]) -> Analysis:
-        return reports[0]
+        return reports[0].among(self.allowed)
 
 
 @dataclass(frozen=True)
@@ -72,12 +76,12 @@ class AlphaBetaJob(MoveJob[Analysis]):
     def most_parts(self) -> int:
         settings = self.settings
         alone = settings.is_reproducible or not (self.is_open_ended or settings.parallelism)
-        return 1 if alone else _MOST_ALPHA_BETA_PARTS
+        return 1 if alone or self.explains else _MOST_ALPHA_BETA_PARTS
 
     @property
     def _starts_afresh(self) -> bool:
         """Entries from other searches would change what a seed or a depth gives."""
-        return self.settings.is_reproducible or self.settings.budget.depth is not None
+        return self.settings.is_reproducible or bool(self.settings.budget.depth) or self.explains
 
     @contextlib.contextmanager
     def start(self, part: Part, workspace: Workspace) -> Iterator[Search[Analysis]]:
@@ -90,6 +94,8 @@ class AlphaBetaJob(MoveJob[Analysis]):
             top_k=self.top_k,
             depth=budget.depth,
             variant=part.index,
+            allowed=self.allowed,
+            explains=self.explains,
             affordable_nodes=min(
                 budget.iteration_limit, _NODES_A_SECOND * (budget.seconds or math.inf)
             ),
@@ -141,14 +147,25 @@ class MctsJob(MoveJob[tuple[MoveTally, ...]]):
     def most_parts(self) -> int:
         # A tree can tell only whether its own statistics agree.
         alone = self.options.final_move is FinalMove.MAX_ROBUST and not self.settings.parallelism
-        return 1 if alone else super().most_parts
+        return 1 if alone or self.explains else super().most_parts
 
     @contextlib.contextmanager
     def start(self, part: Part, workspace: Workspace) -> Iterator[Search[tuple[MoveTally, ...]]]:
-        seed, limit = self._stream(part.index), self._iteration_limit(part)
-        reuse = not self.settings.is_reproducible
-        with workspace.borrow(Forest) as forest:
-            yield Mcts(self.position.state, forest, self.options, seed, limit, reuse=reuse)
+        with workspace.borrow(Forest) as forest, self._kind(part, workspace) as kind:
+            yield kind(
+                self.position.state,
+                forest,
+                self.options,
+                self._stream(part.index),
+                self._iteration_limit(part),
+                reuse=not (self.settings.is_reproducible or self.explains),
+                allowed=self.allowed,
+                explains=self.explains,
+            )
+
+    @contextlib.contextmanager
+    def _kind(self, part: Part, workspace: Workspace) -> Iterator[Callable[..., Mcts]]:
+        yield Mcts
 
     def merge(self, reports: Sequence[tuple[MoveTally, ...]]) -> Analysis:
         return choose(self.position.state, pool(reports), self.options.final_move)
@@ -177,10 +194,9 @@ class PuctJob(MctsJob):
         return min(len(encoding.views), super().most_parts) if encoding and may_split else 1
 
     @contextlib.contextmanager
-    def start(self, part: Part, workspace: Workspace) -> Iterator[Search[tuple[MoveTally, ...]]]:
-        state, network = self.position.state, self.network.content
-        basics = self.options, self._stream(part.index), self._iteration_limit(part)
-        with workspace.borrow(Forest) as forest, workspace.borrow(Judgements) as judgements:
+    def _kind(self, part: Part, workspace: Workspace) -> Iterator[Callable[..., Mcts]]:
+        network = self.network.content
+        with workspace.borrow(Judgements) as judgements:
             known = Judgements() if self.settings.is_reproducible else judgements
-            judge = known.judge(network, state, part.index)
-            yield Puct(judge, network.rollout_weights, state, forest, *basics)
+            judge = known.judge(network, self.position.state, part.index)
+            yield functools.partial(Puct, judge, network.rollout_weights)

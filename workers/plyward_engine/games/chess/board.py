@@ -25,6 +25,7 @@ from plyward_engine.games.chess.attacks import (
     rook_attacks,
     towards,
 )
+from plyward_engine.games.chess.network import Sight
 from plyward_engine.games.game import Game
 from plyward_engine.games.hints import Moves, Rollout
 from plyward_engine.games.squares import bitboard
@@ -48,6 +49,7 @@ _PIECE_KEYS = np.random.RandomState(0).randint(-(2**63), 2**63 - 1, 1024, np.int
 
 
 class Board(Game):
+    sight: Sight  # the evaluation's; the rules never touch it
     colours: Annotated[Span[I64], 2]
     kinds: Annotated[Span[I64], 7]  # by kind, of both colours
     side: I64

@@ -1,9 +1,11 @@
 """Chess as a game to search: the board, with its notation and hints."""
 
 import re
+from collections.abc import Sequence
 from typing import Self
 
 from plyward_engine.games.chess import evaluation, notation
+from plyward_engine.games.chess.annotation import write_pgn
 from plyward_engine.games.chess.attacks import KING, LETTERS, PAWN, QUEEN, pawn_attacks
 from plyward_engine.games.chess.board import (
     BACK_RANKS,
@@ -13,10 +15,11 @@ from plyward_engine.games.chess.board import (
     piece_key,
 )
 from plyward_engine.games.chess.exchange import WORTH, loses_material
-from plyward_engine.games.chess.fen import INITIAL, read_fen
-from plyward_engine.games.chess.pgn import read_pgn
+from plyward_engine.games.chess.fen import read_fen
+from plyward_engine.games.chess.pgn import Record, read_pgn
 from plyward_engine.games.hints import URGENT, Moves, Selection
 from plyward_engine.games.position import play_named
+from plyward_engine.games.records import Note, Ply
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.squares import FILES
 from plyward_engine.games.values import LOSS
@@ -27,6 +30,14 @@ _QUIET = 1 << 15
 _FEN = re.compile(r"^[ \t]*(?:\w{1,16}/){3}", re.MULTILINE)
 
 
+def _read_start(start: str, rules: Rules) -> Record:
+    number = rules.whole("game", 1, 1, 100_000)
+    bare_fen = None if '"]' in start else _FEN.search(start)  # perhaps under a title
+    if bare_fen or not start:
+        return Record({"FEN": start[bare_fen.start() :]} if bare_fen else {})
+    return read_pgn(start, number)
+
+
 class Chess(Board):
     NAME = "chess"
     MOST_MOVES = 256
@@ -35,23 +46,24 @@ class Chess(Board):
         "the rule `game` picks one of a PGN's games."
     )
     PLAYERS = ("White", "Black")
-    EVALUATION_SCALE = 160.0
+    EVALUATION_SCALE = evaluation.SCALE
     LONGEST_PROOF = DRAWN_CLOCK - CLOCK_IN_KEY
 
     @classmethod
     def set_up(cls, start: str, rules: Rules) -> Self:
-        number = rules.whole("game", 1, 1, 100_000)
-        bare_fen = None if '"]' in start else _FEN.search(start)  # perhaps under a title
-        moves: list[str] = []
-        if bare_fen or not start:
-            fen = start[bare_fen.start() :] if bare_fen else INITIAL
-        else:
-            fen, moves = read_pgn(start, number)
-        board = cls()
-        read_fen(board, fen)
-        for index, name in enumerate(moves):
-            play_named(board, name, index + 1)
+        return cls.set_up_record(start, rules, None)
+
+    @classmethod
+    def set_up_record(cls, start: str, rules: Rules, plies: list[Ply] | None) -> Self:
+        board, record = cls(), _read_start(start, rules)
+        read_fen(board, record.fen)
+        for index, name in enumerate(record.moves):
+            play_named(board, name, index + 1, plies)
         return board
+
+    def annotate(self, start: str, rules: Rules, notes: Sequence[Note]) -> str:
+        record = _read_start(start, rules)
+        return write_pgn(record.fen, record.tags, notes)
 
     def rows(self) -> list[str]:
         letters = [LETTERS[kind] for kind in self.squares]
@@ -68,6 +80,9 @@ class Chess(Board):
 
     def move_name(self, move: int) -> str:
         return notation.uci(move)
+
+    def written_move(self, move: int) -> str:
+        return notation.san(self, move)
 
     def read_move(self, name: str) -> int:
         return notation.read_move(self, name)

@@ -14,6 +14,7 @@ from plyward_engine.games.chess.fen import INITIAL
 from plyward_engine.games.position import MOST_MOVES_PLAYED
 
 _STANDARD = ("", "standard", "chess", "classical", "normal", "from position")
+_KNOWN_TAGS = {name.lower(): name for name in ("FEN", "Variant", "Result", "White", "Black")}
 _TAG = r'\[[ \t]*(?P<tag>\w{1,64})[ \t]*"(?P<value>.{0,255}?)"[ \t]*\]'
 _TOKEN = re.compile(
     rf"""{_TAG}
@@ -28,34 +29,38 @@ _TOKEN = re.compile(
 
 
 @dataclass
-class _Record:
+class Record:
     tags: dict[str, str] = field(default_factory=dict)
     moves: list[str] = field(default_factory=list)
 
+    @property
+    def fen(self) -> str:
+        return self.tags.get("FEN", INITIAL)
 
-def read_pgn(text: str, number: int) -> tuple[str, list[str]]:
-    """The FEN and the moves of the game of this number, counted from 1."""
+
+def read_pgn(text: str, number: int) -> Record:
+    """The game of this number, counted from 1."""
     record = next(itertools.islice(_records(text.replace("\r", "\n")), number - 1, None), None)
     if not record:
         raise ValueError(f"the PGN has no game {number}")
-    if (variant := record.tags.get("variant", "")).lower() not in _STANDARD:
+    if (variant := record.tags.get("Variant", "")).lower() not in _STANDARD:
         raise ValueError(f"the variant {quoted(variant)} is not supported")
     if len(record.moves) > MOST_MOVES_PLAYED:
         raise ValueError(
             f"the game has {len(record.moves):,} moves; the limit is {MOST_MOVES_PLAYED:,}"
         )
-    return record.tags.get("fen", INITIAL), record.moves
+    return record
 
 
-def _records(text: str) -> Iterator[_Record]:
+def _records(text: str) -> Iterator[Record]:
     first_tag = re.search(_TAG, text)  # anything above it is a title
-    record, depth = _Record(), 0
+    record, depth = Record(), 0
     for token in _TOKEN.finditer(text, first_tag.start() if first_tag else 0):
         if token["tag"]:
             if record.moves and not depth:
                 yield record
-                record = _Record()
-            record.tags[token["tag"].lower()] = token["value"]
+                record = Record()
+            record.tags[_KNOWN_TAGS.get(token["tag"].lower(), token["tag"])] = token["value"]
         elif token["bracket"]:
             depth += 1 if token["bracket"] == "(" else -1
             if depth < 0:
@@ -64,7 +69,7 @@ def _records(text: str) -> Iterator[_Record]:
             record.moves.append(token["move"])
         elif token["result"] and not depth:
             yield record
-            record = _Record()
+            record = Record()
     if depth:
         raise ValueError(
             f"the brackets of a variation do not match, after move {len(record.moves)}"

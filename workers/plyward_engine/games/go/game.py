@@ -1,6 +1,7 @@
 """Go as a game to search: the board, with its notation and hints."""
 
 import re
+from collections.abc import Sequence
 from typing import Self
 
 from plyward_engine.games.encoding import Encoding, Symmetry
@@ -16,9 +17,10 @@ from plyward_engine.games.go.board import (
     Board,
 )
 from plyward_engine.games.go.scoring import count_area
-from plyward_engine.games.go.sgf import Place, Record, read_sgf
+from plyward_engine.games.go.sgf import Place, Record, annotate_sgf, blank_sgf, read_sgf
 from plyward_engine.games.hints import ANY_MOVE, Rollout
 from plyward_engine.games.position import play_named
+from plyward_engine.games.records import Note, Ply
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import by_margin, margin_of
 from plyward_engine.native import U8, Span, kernel
@@ -56,6 +58,10 @@ class Go(Board):
 
     @classmethod
     def set_up(cls, start: str, rules: Rules) -> Self:
+        return cls.set_up_record(start, rules, None)
+
+    @classmethod
+    def set_up_record(cls, start: str, rules: Rules, plies: list[Ply] | None) -> Self:
         record = read_sgf(start) if start else Record()
         if not SMALLEST_SIZE <= record.size <= LARGEST_SIZE:
             raise ValueError(f"a board of size {record.size} is not supported; use 5 to 19")
@@ -74,7 +80,13 @@ class Go(Board):
         except ValueError as fault:
             raise rules.fault("handicap", str(fault)) from None
         board.colour = WHITE if handicap else BLACK
-        return board._following(record)
+        return board._following(record, plies)
+
+    def annotate(self, start: str, rules: Rules, notes: Sequence[Note]) -> str:
+        if not start:
+            places = handicap_places(self.size, rules.whole("handicap", 0, 0, 9))
+            start = blank_sgf(self.size, self.komi / 2, places)
+        return annotate_sgf(start, notes, self._place)
 
     def rows(self) -> list[str]:
         firsts = range(self.stride + 1, self.stride * self.stride, self.stride)
@@ -167,10 +179,13 @@ class Go(Board):
     def pattern(self, move: int) -> int:
         return rollouts.pattern_of(self, move)
 
+    def _place(self, move: int) -> Place | None:
+        return None if move == PASS else (move // self.stride - 1, move % self.stride - 1)
+
     def _point(self, place: Place) -> int:
         return (place[0] + 1) * self.stride + place[1] + 1
 
-    def _following(self, record: Record) -> Self:
+    def _following(self, record: Record, plies: list[Ply] | None) -> Self:
         """Moves of a record need not alternate: handicap stones are often written as moves."""
         board, number = self, 0
         for event in record.events:
@@ -184,7 +199,7 @@ class Go(Board):
             for place in event.places:
                 number += 1
                 name = f"{COLUMNS[place[1]]}{board.size - place[0]}" if place else "pass"
-                play_named(board, name, number)
+                play_named(board, name, number, plies)
         return board
 
     def _with_stones(self, changes: dict[Place, int]) -> Self:

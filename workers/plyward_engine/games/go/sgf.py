@@ -1,12 +1,14 @@
-"""Finds the set-up and the main line of an SGF record, with sgfmill."""
+"""Finds the set-up and the main line of an SGF record, and adds notes to one, with sgfmill."""
 
 import itertools
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from sgfmill import sgf_grammar
 
 from plyward_engine.errors import quoted
+from plyward_engine.games.records import Note
 
 Place = tuple[int, int]
 """A row from the top and a column, from 0."""
@@ -15,6 +17,12 @@ _MOST_PLACES = 5_000
 _SET_UP_COST = 50
 """Each set-up rebuilds the board, so it counts as this many places more."""
 _SIMPLE_KO_RULES = ("japanese", "korean")
+_JUDGEMENTS: tuple[dict[str, list[bytes]], ...] = (
+    {},
+    {"DO": [b""]},
+    {"BM": [b"1"]},
+    {"BM": [b"2"]},
+)
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,34 @@ def read_sgf(text: str) -> Record:
         if "PL" in node:
             record.events.append(Event("PW" if node["PL"][0].upper() in ("W", "2") else "PB", []))
     return record
+
+
+def blank_sgf(size: int, komi: float, handicap: Sequence[Place]) -> str:
+    stones = "".join(f"[{_letters(place)}]" for place in handicap)
+    return f"(;GM[1]FF[4]SZ[{size}]KM[{komi:g}]{f'HA[{len(handicap)}]AB{stones}' * bool(stones)})"
+
+
+def annotate_sgf(text: str, notes: Sequence[Note], place_of: Callable[[int], Place | None]) -> str:
+    """All that the record had is kept. Notes past its last move bring their own moves."""
+    last = game = sgf_grammar.parse_sgf_game(text.encode())
+    while last.children:
+        last = last.children[0]
+    game.sequence[0]["CA"] = [b"UTF-8"]
+    nodes = [node for node in sgf_grammar.main_sequence_iter(game) for side in "BW" if side in node]
+    for note in notes[len(nodes) :]:
+        move = _letters(place_of(note.ply.move))
+        nodes.append({"BW"[note.ply.state.player()]: [move.encode()]})
+        last.sequence.append(nodes[-1])
+    for node, note in zip(nodes, notes, strict=True):
+        comment = sgf_grammar.escape_text(note.full_comment.encode())
+        node |= _JUDGEMENTS[note.gravity] | {"C": [b"\n\n".join([comment, *node.get("C", ())])]}
+        if note.better and (place := place_of(note.better[0].move)):
+            node.setdefault("LB", []).append(f"{_letters(place)}:!".encode())
+    return str(sgf_grammar.serialise_game_tree(game).decode())
+
+
+def _letters(place: Place | None) -> str:
+    return "".join(chr(ord("a") + number) for number in reversed(place or ()))
 
 
 def _number(name: str, text: str) -> float:

@@ -1,7 +1,7 @@
 """The Othello evaluation, in tenths of a disc."""
 
-from plyward_engine.games.linear import Counts, blend, pack, weigh
 from plyward_engine.games.othello.board import neighbours, placements
+from plyward_engine.games.othello.linear import Counts, blend, pack, weigh
 from plyward_engine.games.othello.weights import WEIGHTS
 from plyward_engine.games.squares import FILE_A, FILE_H, bitboard
 from plyward_engine.native import kernel

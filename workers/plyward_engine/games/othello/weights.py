@@ -1,4 +1,4 @@
-"""The early and the late weight of each feature. Written by tools/tune.py."""
+"""The early and the late weight of each feature. Written by tools/tune_othello.py."""
 
 WEIGHTS = {
     "square": [

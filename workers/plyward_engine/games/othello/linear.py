@@ -1,4 +1,4 @@
-"""Evaluations that are a weighted sum of features, which `tools/tune.py` can fit.
+"""Evaluations that are a weighted sum of features, which `tools/tune_othello.py` can fit.
 
 Each feature has an early and a late weight, packed in one integer so that both sums take one add.
 """
