@@ -1,4 +1,4 @@
-"""Reviews of the public chess records at the default budget, beside Stockfish's at 0.2 s a position.
+"""Reviews of the public chess records at the default budget, beside Stockfish's at 0.2 s.
 
 For Stockfish, a blunder loses 20 points of the winning chance, on Lichess's curve.
 """

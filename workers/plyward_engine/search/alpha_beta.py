@@ -216,7 +216,8 @@ class AlphaBeta(Search[Analysis]):
             evaluation = self._read(prober, value, depth)
             line = yield from prober.line(self._root, move, value, depth)
             ranked.append(Candidate(line, evaluation))
-        return ranked
+        # A selective probe can find a later move better than the one before.
+        return sorted(ranked, key=lambda candidate: -candidate.evaluation.win_probability)
 
     def _read(self, prober: Prober, value: int, depth: int) -> Evaluation:
         if not prober.kernel.is_selective or depth == self._horizon:
