@@ -46,7 +46,7 @@ x-server: &server
     - ray-secret:/secrets/ray:ro
     - redis-secret:/secrets/redis:ro
   networks: [cluster, front]
-  mem_limit: 1536m
+  mem_limit: 6g
   stop_grace_period: 30s
   healthcheck:
     <<: *health
@@ -98,7 +98,7 @@ services:
     <<: *plyward
     command: [node, "head:6379", --workers, "${PLYWARD_WORKER_CORES:-1}"]
     scale: 2
-    mem_limit: ${PLYWARD_WORKER_MEMORY:-2560m}
+    mem_limit: ${PLYWARD_WORKER_MEMORY:-3584m}
     healthcheck:
       <<: *health
       test: grep -qsx raylet /proc/[0-9]*/comm
@@ -109,6 +109,7 @@ services:
     ports:
       - 127.0.0.1:${PLYWARD_PORT:-50051}:50051
       - 127.0.0.1:${PLYWARD_METRICS_PORT:-9464}:9464
+      - 127.0.0.1:${PLYWARD_HTTP_PORT:-51051}:51051
 
   second-server:
     <<: *server

@@ -29,7 +29,7 @@ def free_port():
 class Cluster:
     def __init__(self, engine):
         self.engine, self.project = engine, f"plyward-test-{os.getpid()}"
-        names = ("PLYWARD_PORT", "PLYWARD_SECOND_PORT", "PLYWARD_METRICS_PORT")
+        names = ("PLYWARD_PORT", "PLYWARD_SECOND_PORT", "PLYWARD_HTTP_PORT", "PLYWARD_METRICS_PORT")
         self.settings = {name: free_port() for name in names} | {"PLYWARD_IMAGE": self.project}
         self.address = f"127.0.0.1:{self.settings['PLYWARD_PORT']}"
         self.client = Client(self.address)
@@ -100,6 +100,10 @@ def test_it_comes_up_healthy_and_compiles_nothing(cluster):
         f"http://127.0.0.1:{cluster.settings['PLYWARD_METRICS_PORT']}"
     ) as page:
         assert b"plyward_workers 2.0" in page.read()
+    with urllib.request.urlopen(
+        f"http://127.0.0.1:{cluster.settings['PLYWARD_HTTP_PORT']}"
+    ) as page:
+        assert b"Plyward playground" in page.read()
 
 
 def test_only_the_server_is_published_and_the_rest_needs_secrets(cluster):
@@ -109,7 +113,7 @@ def test_only_the_server_is_published_and_the_rest_needs_secrets(cluster):
         for bindings in container.ports.values()
         for binding in bindings or ()
     ]
-    assert published == [("server", "127.0.0.1")] * 2
+    assert published == [("server", "127.0.0.1")] * 3
     assert cluster.engine.networks.get(f"{cluster.project}_cluster").attrs["Internal"]
     assert b"NOAUTH" in cluster.container("redis").exec_run("redis-cli ping").output
     ask = "import ray; ray._raylet.GcsClient(address='head:6379').get_all_node_info(timeout=5)"

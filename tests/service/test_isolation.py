@@ -13,6 +13,7 @@ import os, subprocess, time
 from tests.harness import PLYWARD, Server
 
 subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+os.environ.pop("CI", None)  # some libraries keep quiet when they see it
 options, nodes = [], []
 if {is_cluster}:
     os.environ["RAY_AUTH_TOKEN"] = "a secret of this test"
@@ -24,6 +25,7 @@ if {is_cluster}:
 try:
     with Server(*options) as server:
         assert server.client.best_move("connect4", "226744515337", time=60).evaluation.score == 7
+        assert server.client.best_move("connect4", algorithm="puct", iterations=50).network
         time.sleep(3)  # for Ray's agents to do whatever they do at first
 finally:
     for node in nodes:

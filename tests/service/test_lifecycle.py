@@ -99,7 +99,7 @@ def test_no_request_compiles_or_loads_a_kernel():
     script = """
 import contextlib
 from numba.core import event
-from plyward import Client
+from plyward import Client, graph, grid, line, puzzle, quadratic, tour
 from plyward_workers import warm_up
 warm_up.load(*warm_up.kernel_sets())
 STARTS = {
@@ -125,6 +125,19 @@ with Client() as client, event.install_recorder("numba:compiler_lock") as record
     client.best_move("othello", start="XXXO" * 14 + "-" * 8 + "X")
     for options in ({}, {"step": 1}, {"restarts": 40}, {"algorithm": "hill_climbing"}):
         client.minimize("x^2", {"x": None}, trace=True, seed=2**64 - 1, **options)
+    client.minimize("y ~ a*t", {"a": None}, data={"t": [1], "y": [2]}, constraints=["a<1"], time=0.1)
+    client.minimize(quadratic("binary", [[1, -2], [0, 1]]), time=0.1)
+    client.minimize(tour([(n % 7, n % 5) for n in range(30)]), time=0.1)
+    for game, rules in (("connect4", {}), ("go", {"size": "9"})):
+        client.best_move(game, rules=rules, rollout_share=0.5, iterations=40, explain=True)
+        client.best_move(game, rules=rules, level=3, explain=True)
+    for game, moves in (("chess", "e4 e5"), ("go", "D4 pass"), ("othello", "d3")):
+        list(client.review_game(game, moves, time=0.02))
+    for space in (grid([".@", ".."]), grid([".@", "2."])):
+        client.find_path(space, (0, 0), (1, 1), weight=2, trace=True)
+    client.find_path(graph(["ab"], {"a": (0, 0), "b": (1, 1)}), "a", "b")
+    for space in (line(0, 1, 1), puzzle([1, 0, *range(2, 16)], range(16))):
+        client.find_path(space)
 print(len(recorder.buffer))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0\n"

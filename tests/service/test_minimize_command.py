@@ -106,6 +106,12 @@ def test_a_fit_is_one_command(minimize, tmp_path, formula):
     assert "<!-- fit -->" in plot
 
 
+def test_a_fit_whose_observed_column_is_missing_is_refused(tmp_path):
+    (tmp_path / "data.csv").write_text("t,z\n0,1\n")
+    command = [*PLYWARD, "minimize", "y ~ a*t", "--data", tmp_path / "data.csv"]
+    assert "has no column for 'y'" in subprocess.run(command, capture_output=True, text=True).stderr
+
+
 def test_a_search_with_no_feasible_point_has_its_own_status(minimize):
     output, _ = minimize(
         "sum(n)", "--int=n[2]=0:3", "--constraint=sum(n)>=7", "--time=0.1", status=3

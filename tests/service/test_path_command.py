@@ -31,6 +31,8 @@ def test_an_edge_list_as_people_save_it(text):
         (graphs.read_edges, "a,b,1\nb,c,-2", "line 2: the edge from 'b' to 'c' has a negative"),
         (graphs.read_edges, "a,b,1\nb,c", "line 2: column 3 is empty"),
         (graphs.read_edges, "from,to,toll,km\na,b,1,2", "give the weights' column"),
+        (graphs.read_edges, "source,weight\na,1", "the source and the target"),
+        (graphs.read_places, "x,y\n1,2", "a column for the nodes' names"),
         (maps.read_map, "...\n..\n...", "line 2: has 2 cells"),
         (maps.read_map, "height 3\nmap\n..\n..", "has 2 rows, but its height is 3"),
         (maps.read_scenario, "1,2,3,4\n1,2,3,x", "line 2"),

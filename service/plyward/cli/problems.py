@@ -95,6 +95,9 @@ def _read_formula(options: argparse.Namespace) -> Problem:
         names = columns.names_in([options.formula or "", *(options.constraints or ())])
         unknown = [name for name in names if name not in variables | start]
         data = columns.read_columns(TextFile.read(options.data_file), unknown, options.decimal)
+        observed, is_fit, _ = (options.formula or "").partition("~")
+        if is_fit and not data.keys() & columns.names_in([observed]):
+            raise InvalidRequestError(options.data_file, f"has no column for {observed.strip()!r}")
         if not variables:
             sought = [name for name in names if name in start or name.lower() not in _CONSTANTS]
             variables = {name: Variable() for name in sought if name not in data}

@@ -20,6 +20,8 @@ def read_edges(file: TextFile, decimal: str | None = None) -> list[tuple[Any, ..
     source, target = table.find(*_SOURCES), table.find(*_TARGETS)
     if source is None or target is None:
         source, target = 0, 1
+        if table.rows[0][1][1].strip().lower() in _WEIGHTS:
+            raise file.fault("needs two columns before the weights: the source and the target")
     weight = table.find(*_WEIGHTS)
     width = len(table.header) or max(len(cells) for _, cells in table.rows)
     others = sorted(set(range(width)) - {source, target})
@@ -41,7 +43,9 @@ def read_places(file: TextFile, decimal: str | None = None) -> dict[str, tuple[f
     table = _table(file, _AXES[:2], decimal)
     table.skip_to_numbers()
     axes = [column for names in _AXES if (column := table.find(*names)) is not None] or [1, 2]
-    names = table.texts(table.find(*_NAMES) or 0)
+    if (named := table.find(*_NAMES) or 0) in axes:
+        raise file.fault("needs a column for the nodes' names")
+    names = table.texts(named)
     places = dict(zip(names, zip(*table.numbers(axes), strict=True), strict=True))
     if len(places) < len(names):
         raise file.fault("lists a node twice")

@@ -151,7 +151,7 @@ def _rows(file: TextFile, separator: str) -> Iterator[Row]:
         for cells in reader:
             while cells and not cells[-1].strip():
                 cells.pop()
-            if cells and not cells[0].startswith(("# ", "sep=")):
+            if cells and not cells[0].startswith(("# ", "sep=", "```")):
                 yield reader.line_num, cells
     except csv.Error as fault:
         raise file.fault(f"{fault}; is a quote left open?", reader.line_num) from None
