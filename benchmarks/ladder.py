@@ -46,7 +46,7 @@ def measure():
             players = [chance, *(f"level={level}" for level in range(1, 11))]
             scores = []
             for level in range(1, 11):
-                games = 20 if game in SLOW and level > 5 else 40 if game in SLOW else 100
+                games = 20 if game in SLOW else 50
                 pair = players[level], players[level - 1]
                 scores.append(match("", client, terms, pair, games, 0, opening_plies=0).value)
             detail = " ".join(f"{score:.0%}" for score in scores)

@@ -60,8 +60,8 @@ class Server(contextlib.AbstractContextManager):
         if not (found := re.search(r"serving on (\S+)\.", self.greeting)):
             raise RuntimeError(f"the server did not start:\n{self.log_text()}")
         self.address = found[1]
-        lines = [self.process.stdout.readline() for _ in range(5)]
-        self.url = next(iter(re.findall(r"http\S+", lines[-1])), None)
+        self.advice = [self.process.stdout.readline() for _ in range(5)]
+        self.url = next(iter(re.findall(r"http\S+", self.advice[-1])), None)
         self.client = Client(self.address, **client_options)
 
     def log_text(self):

@@ -81,7 +81,7 @@ def test_minimize_prints_the_point_and_a_trace(server):
     [
         (["move", "connect4", "--moves=48"], 2, "move 2, '8', is illegal"),
         (["move", "connect4", "--algorithm=magic"], 2, "'magic' is not one of minimax"),
-        (["move", "chess", "--file=/dev/null"], 2, "/dev/null is empty"),
+        (["move", "chess", "--file=/dev/null"], 2, "/dev/null: is empty"),
         (["move", "connect4", "--time=nan"], 2, "budget.time"),
         (["minimize", "x", "--var=x=1"], 2, "is not like x=-10:10"),
         (["minimize", "x+y", "--var=x"], 2, "column 3: 'y' is not among the variables"),

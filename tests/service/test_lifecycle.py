@@ -46,7 +46,7 @@ def test_a_caller_needs_only_health_and_reflection(server):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_is_left_behind(ending):
     with Server("--workers=1") as server:
-        suggested = [server.process.stdout.readline() for _ in range(2)][1]
+        suggested = server.advice[1]
         assert "win in 17" in subprocess.check_output(shlex.split(suggested), text=True)
         family = server.family()
         assert len(family) > 5
@@ -125,7 +125,7 @@ with Client() as client, event.install_recorder("numba:compiler_lock") as record
     client.best_move("othello", start="XXXO" * 14 + "-" * 8 + "X")
     for options in ({}, {"step": 1}, {"restarts": 40}, {"algorithm": "hill_climbing"}):
         client.minimize("x^2", {"x": None}, trace=True, seed=2**64 - 1, **options)
-    client.minimize("y ~ a*t", {"a": None}, data={"t": [1], "y": [2]}, constraints=["a<1"], time=0.1)
+    client.minimize("y ~ a*t", {"a": None}, data={"t": [1], "y": [2]}, constraints=["a<1"])
     client.minimize(quadratic("binary", [[1, -2], [0, 1]]), time=0.1)
     client.minimize(tour([(n % 7, n % 5) for n in range(30)]), time=0.1)
     for game, rules in (("connect4", {}), ("go", {"size": "9"})):

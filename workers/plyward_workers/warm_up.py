@@ -8,6 +8,7 @@ import numpy as np
 
 from plyward_engine.formulas.tabulate import tabulate
 from plyward_engine.games.game import Game
+from plyward_engine.games.hints import Selection
 from plyward_engine.games.position import load_rules, replay
 from plyward_engine.games.registry import find_game, game_names
 from plyward_engine.learn.network import load_runtime
@@ -29,6 +30,8 @@ from plyward_engine.paths.moves import Movement
 from plyward_engine.paths.puzzle.board import Puzzle
 from plyward_engine.paths.puzzle.search import load_tables
 from plyward_engine.search.mcts import MctsOptions
+from plyward_engine.search.prober import Prober
+from plyward_engine.search.table import Table
 from plyward_engine.sources import content_digest, digest
 from plyward_workers.jobs.budget import Budget, Settings
 from plyward_workers.jobs.job import Cargo, Job, Part
@@ -156,4 +159,7 @@ def _exercise(job: Job[Any, Any]) -> None:
             search.advance(search.iteration_limit)
         job.merge([search.report()])
     if isinstance(job, MoveJob):
-        load_rules(job.position.state)
+        load_rules(state := job.position.state)
+    if isinstance(job, AlphaBetaJob):  # other rules of the same game may be searched selectively
+        prober = Prober(state, Table.of_size(0), Selection(), variant=0, foresight=True)
+        prober.kernel.remembered_move(state, 1)

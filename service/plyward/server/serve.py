@@ -115,6 +115,7 @@ async def _serve(options: ServerOptions, offer: Offer, announce: Announce) -> No
         contextlib.AsyncExitStack() as stack,
     ):
         warm_up.load(*warm_up.kernel_sets(options.games))
+        log.info("offering networks", names=[*offer.library.networks])
         gc.freeze()  # a full collection of Numba's objects would stall every call for 50 ms
         service, statuses = Service(pool, store, offer), health.aio.HealthServicer()
         methods = [Method(method, service, options.tokens) for method in SERVICE.methods]
