@@ -22,6 +22,7 @@ QUICK = [
     "overhead",
     "overload",
     "costs",
+    "interfaces",
 ]
 SLOW = [
     "bbob",

@@ -11,7 +11,7 @@ from plyward_engine.games.game import ENDLESS, Game
 from plyward_engine.games.hints import Rollout
 from plyward_engine.games.position import after, legal_moves, play_named
 from plyward_engine.games.values import HUNCH, UNDECIDED
-from plyward_engine.native import I16, Span
+from plyward_engine.native import I16, U8, Span
 from plyward_engine.native.random import Random
 from plyward_engine.resumable import UNLIMITED, Report, Search
 from plyward_engine.search.alpha_beta import AlphaBeta
@@ -135,10 +135,24 @@ def check_rollouts(initial: Game) -> None:
                 _require(value * end.result() < 0, "a rollout must score the side to move", names)
 
 
+def check_the_encoding(initial: Game) -> None:
+    for state, names in _positions(initial):
+        if encoding := state.encoding():
+            size, slots = (
+                encoding.planes * encoding.cells,
+                list(map(state.slot, legal_moves(state))),
+            )
+            state.encode(planes := Span.zeros(U8, 2 * size))
+            _require(not planes.array[size:].any(), "encode must keep within its planes", names)
+            is_apart = len(set(slots) & set(range(encoding.slots))) == len(slots)
+            _require(is_apart, "each move needs a slot of its own", names)
+
+
 CHECKS: list[Callable[[Game], None]] = [
     check_moves_and_their_names,
     check_boards_and_keys,
     check_the_ranges_of_hints,
     check_proofs_against_minimax,
     check_rollouts,
+    check_the_encoding,
 ]

@@ -8,7 +8,7 @@ from plyward_engine.errors import LARGEST_NUMBER, InputError, check_count, check
 from plyward_engine.formulas.interpreter import Interpreter
 from plyward_engine.formulas.program import Program
 from plyward_engine.formulas.tabulate import compile_function
-from plyward_engine.native import F64, I64, Flag, Span, kernel
+from plyward_engine.native import F64, I64, Flag, Span, kernel, subroutine
 from plyward_engine.paths.space import Space, Step, World
 
 MOST_STEPS = 1_000_000
@@ -31,7 +31,7 @@ class Walk(Space):
     def aim(self, goal: int) -> None:
         self.goal = goal
 
-    @kernel
+    @subroutine
     def estimate(self, node: int) -> float:
         if not self.has_formula:
             return self.step * abs(node - self.goal) if self.goal <= 2 * self.reach else 0.0
