@@ -28,7 +28,7 @@ def connect4(client):
     terms = Terms("connect4", {}, 0.05)
     yield match("Connect Four, 200 against UCT's 2,000", client, terms, (FEW, MANY), 100, 0.75)
     players = "algorithm=puct", "default"
-    yield match("Connect Four, against alpha-beta at equal time", client, terms, players, 40, 0)
+    yield match("Connect Four, against alpha-beta at equal time", client, terms, players, 20, 0)
     kept = {name: [keeps_the_result(client, *row) for row in connect4_set(name)] for name in SETS}
     detail = ", ".join(f"{name} {sum(rows) / len(rows):.1%}" for name, rows in kept.items())
     share = sum(map(sum, kept.values())) / sum(map(len, kept.values()))
@@ -36,11 +36,11 @@ def connect4(client):
 
 
 def go(client):
-    terms, gnu_go = Terms("go", {"size": "9"}, 0.2), f"gtp='{program('gnugo')} {GNU_GO}'"
+    terms, gnu_go = Terms("go", {"size": "9"}, 0.1), f"gtp='{program('gnugo')} {GNU_GO}'"
     yield match("Go, 200 against UCT's 2,000", client, terms, (FEW, MANY), 20, 0.75)
     players = "algorithm=puct", "algorithm=mcts"
-    yield match("Go, against MCTS at 0.2 s a move", client, terms, players, 40, 0.6)
-    yield match("Go, against GNU Go", client, terms, (players[0], gnu_go), 20, 0, opening_plies=0)
+    yield match("Go, against MCTS at 0.1 s a move", client, terms, players, 50, 0.6)
+    yield match("Go, against GNU Go", client, terms, (players[0], gnu_go), 10, 0, opening_plies=0)
 
 
 def measure():

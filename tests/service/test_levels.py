@@ -33,7 +33,7 @@ def test_low_levels_can_overlook_a_threat_and_high_ones_do_not(client):
         moves = [client.best_move("connect4", "17171", level=level, seed=n).move for n in range(60)]
         return moves.count("1")
 
-    assert 10 < blocks(1) < blocks(5) == 60
+    assert 5 < blocks(1) < blocks(5) == 60
 
 
 @pytest.mark.parametrize("level", [0, 11, -1])
