@@ -45,5 +45,5 @@ def go(client):
 
 def measure():
     with Client() as client:
-        yield from connect4(client)
         yield from go(client)
+        yield from connect4(client)

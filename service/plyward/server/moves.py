@@ -52,7 +52,7 @@ class MoveQuestion(Question[BestMoveResponse]):
         """A review gives the position already read, and its searches give way to all others."""
         position = reviewed or offer.read(request.position)
         self._state = state = position.state
-        self._algorithm = algorithm = _choose_algorithm(request, state, offer)
+        self._algorithm = algorithm = _choose_algorithm(request, state)
         settings = _read_settings(request, is_monte_carlo=algorithm in _MONTE_CARLO)
         settings = dataclasses.replace(settings, is_background=bool(reviewed))
         allowed = _read_allowed(request, state)
@@ -148,9 +148,7 @@ class MoveQuestion(Question[BestMoveResponse]):
         )
 
 
-def _choose_algorithm(
-    request: BestMoveRequest, state: Game, offer: Offer
-) -> games_pb2.GameAlgorithm.ValueType:
+def _choose_algorithm(request: BestMoveRequest, state: Game) -> games_pb2.GameAlgorithm.ValueType:
     check_enum("algorithm", games_pb2.GameAlgorithm, request.algorithm)
     has_mcts_options = bool(request.mcts.ListFields())
     needs_network = bool(request.network) or request.mcts.HasField("rollout_share")
@@ -163,13 +161,10 @@ def _choose_algorithm(
         return request.algorithm
     if needs_network:
         return GAME_ALGORITHM_PUCT
-    limits = given_fields(request.budget).keys()
-    if not has_mcts_options and (limits == {"depth"} or not state.prefers_monte_carlo()):
-        return GAME_ALGORITHM_ALPHA_BETA
-    # A network's simulation is many times as slow, so a count of them would mean something else.
-    is_by_time = not (has_mcts_options or request.level or "iterations" in limits)
-    has_network = is_by_time and offer.library.is_strongest(state)
-    return GAME_ALGORITHM_PUCT if has_network else GAME_ALGORITHM_MCTS
+    wants_depth = given_fields(request.budget).keys() == {"depth"}
+    if has_mcts_options or (state.prefers_monte_carlo() and not wants_depth):
+        return GAME_ALGORITHM_MCTS
+    return GAME_ALGORITHM_ALPHA_BETA
 
 
 def _read_settings(request: BestMoveRequest, *, is_monte_carlo: bool) -> Settings:

@@ -12,8 +12,8 @@ from plyward.server.moves import MoveQuestion
 from plyward.server.positions import Offer
 from plyward.server.question import read_settings
 from plyward.server.road import Road
-from plyward.v1 import games_pb2, review_pb2
-from plyward.v1.games_pb2 import BestMoveRequest, BestMoveResponse, Candidate, Evaluation
+from plyward.v1 import common_pb2, games_pb2, review_pb2
+from plyward.v1.games_pb2 import BestMoveRequest, BestMoveResponse, Evaluation
 from plyward.v1.review_pb2 import MoveReview, ReviewGameRequest, ReviewGameResponse
 from plyward_engine.errors import InputError
 from plyward_engine.games.position import Position, after, trimmed
@@ -85,16 +85,18 @@ class Review:
             review.evaluation.CopyFrom(answer.evaluation)
             return review
         best = played = answer.candidates[0]
-        if best.move != name and answer.algorithm == games_pb2.GAME_ALGORITHM_ALPHA_BETA:
-            pair = (await self._search(road, index, [best.move, name])).candidates
-            played = next(candidate for candidate in pair if candidate.move == name)
-            best = best if best.evaluation.outcome and _is_exact(best) else pair[0]
-        elif best.move != name:  # Monte Carlo search would give a poor move too few visits
-            played = (await self._search(road, index, [name])).candidates[0]
-        review.label, review.proven = _label(best.evaluation, played.evaluation)
-        review.proven &= bool(answer.evaluation.outcome) and (
-            review.label == review_pb2.MOVE_LABEL_BLUNDER or _is_exact(answer.candidates[0])
-        )
+        second = answer
+        if best.move != name:
+            # Beside the best, Monte Carlo search would give a poor move too few visits.
+            rivals = [best.move] * (answer.algorithm == games_pb2.GAME_ALGORITHM_ALPHA_BETA)
+            second = await self._search(road, index, [*rivals, name])
+            played = next(candidate for candidate in second.candidates if candidate.move == name)
+            best = second.candidates[0] if rivals and not best.evaluation.outcome else best
+        review.label = _label(best.evaluation, played.evaluation)
+        if review.label == review_pb2.MOVE_LABEL_BLUNDER:
+            review.proven = bool(best.evaluation.outcome and played.evaluation.outcome)
+        else:
+            review.proven = _is_solved(answer) and _is_solved(second)
         if _standing(played.evaluation) >= _standing(best.evaluation):
             best = played
         review.evaluation.CopyFrom(played.evaluation)
@@ -124,21 +126,20 @@ class Review:
         )
 
 
-def _is_exact(candidate: Candidate) -> bool:
-    return candidate.evaluation.HasField("score")
+def _is_solved(answer: BestMoveResponse) -> bool:
+    return answer.stop_reason == common_pb2.STOP_REASON_SOLVED
 
 
 def _standing(evaluation: Evaluation) -> tuple[float, float]:
     return evaluation.win_probability, evaluation.score if evaluation.outcome else 0
 
 
-def _label(best: Evaluation, played: Evaluation) -> tuple[review_pb2.MoveLabel.ValueType, bool]:
-    """And whether these two evaluations prove it."""
+def _label(best: Evaluation, played: Evaluation) -> review_pb2.MoveLabel.ValueType:
     labels, fall = review_pb2.MoveLabel.values()[1:], best.win_probability - played.win_probability
-    if best.outcome and played.outcome and not fall:
+    if best.outcome and best.outcome == played.outcome:
         has_scores = best.HasField("score") and played.HasField("score")
-        return labels[has_scores and played.score < best.score], has_scores
-    return labels[sum(fall >= least for least in _FALLS)], bool(best.outcome and played.outcome)
+        return labels[has_scores and played.score < best.score]
+    return labels[sum(fall >= least for least in _FALLS)]
 
 
 def _line(ply: Ply, names: Sequence[str]) -> list[Ply]:

@@ -9,8 +9,6 @@ from plyward_engine.games.game import Game
 from plyward_engine.learn.network import Network
 
 _SHIPPED = Path(__file__).parents[1] / "networks"
-_STRONGEST = "go9"
-"""It beats its game's other searches at equal time."""
 
 
 class Library:
@@ -23,10 +21,6 @@ class Library:
     @property
     def networks(self) -> dict[str, Network]:
         return _shipped() | self._own
-
-    def is_strongest(self, state: Game) -> bool:
-        """Whether PUCT is the search to use, if none is named."""
-        return bool(state.encoding()) and _shipped()[_STRONGEST].suits(state)
 
     def find(self, name: str, state: Game) -> Network:
         """With no name, the last that suits the position. The operator's come last."""
