@@ -18,6 +18,7 @@ RULES = {
     "connect4": {},
     "othello": {},
     "gomoku": {},
+    "mnk": {"width": "7", "height": "7", "k": "4"},
     "hex": {"size": "7"},
     "go": {"size": "9"},
     "chess": {},
@@ -43,10 +44,10 @@ def measure():
             terms = Terms(game, RULES[game], 0)
             chance = functools.partial(contextlib.nullcontext, RandomPlayer(client, terms))
             players = [chance, *(f"level={level}" for level in range(1, 11))]
-            scores, plies = [], 0 if game == "tictactoe" else 2
+            scores = []
             for level in range(1, 11):
-                games = 20 if game in SLOW and level > 3 else 40
+                games = 20 if game in SLOW else 50
                 pair = players[level], players[level - 1]
-                scores.append(match("", client, terms, pair, games, 0, opening_plies=plies).value)
+                scores.append(match("", client, terms, pair, games, 0, opening_plies=0).value)
             detail = " ".join(f"{score:.0%}" for score in scores)
             yield Figure(f"{game}, the weakest step", min(scores[1:]), detail, at_least=0.6)

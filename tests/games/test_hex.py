@@ -57,4 +57,4 @@ def test_it_gets_the_conformance_suite():
     result = subprocess.run(
         [*PLYWARD, "check", "hex", "--rule=size=4"], capture_output=True, text=True
     )
-    assert (result.returncode, result.stdout.count("passed")) == (0, 5)
+    assert (result.returncode, result.stdout.count("passed")) == (0, 6)
