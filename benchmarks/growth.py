@@ -1,6 +1,6 @@
 """What ten times the variables, rows or cities does to the time of a step, and to memory.
 
-A step is an evaluation, a sweep over all variables, or a kick. Memory is the peak that NumPy and
+A step is an evaluation, one of 200 sweeps from hot to cold, or a kick. Memory is the peak that NumPy and
 Python allocate while the problem is prepared and searched. Twelve allows for the larger problem
 falling out of the processor's cache.
 """
@@ -43,12 +43,15 @@ def rows(size):
 def spins(size):
     ends = RANDOM.integers(size, size=(2, 3 * size))
     problem = QuadraticProblem.of(Domain.SPIN, *ends, RANDOM.normal(size=3 * size))
-    return QuadraticSearch(problem, Annealing(), PLAN), size
+    return QuadraticSearch(problem, Annealing(max_steps=200), Plan(runs=range(1))), size
 
 
 def cities(size):
     problem = TourProblem.of(Metric.REAL, RANDOM.random((size, 3)) * [1, 1, 0])
     return TourSearch(problem, Annealing(), PLAN), 1
+
+
+SIZES = (variables, 200), (rows, 100_000), (spins, 10_000), (spins, 100_000), (cities, 10_000)
 
 
 def step_seconds(search, iterations_in_a_step):
@@ -69,7 +72,7 @@ def costs(make, size):
 
 
 def measure():
-    for make, size in ((variables, 200), (rows, 100_000), (spins, 100_000), (cities, 10_000)):
+    for make, size in SIZES:
         step_seconds(*make(size // 10))  # loads the kernels
         small, large = costs(make, size), costs(make, 10 * size)
         name, ratios = f"{10 * size:,} {make.__name__} over {size:,}", large / small

@@ -41,6 +41,7 @@ def add_commands(commands: Commands) -> None:
         usual = f" (default: {getattr(Plan, name)})" if getattr(Plan, name) else ""
         parser.add_argument(f"--{name.replace('_', '-')}", type=positive, help=meaning + usual)
     parser.add_argument("--reuse", type=_above_zero, help="times that an example is fitted")
+    parser.add_argument("--start", type=Path, metavar="FILE", help="a network to train further")
     parser.add_argument("--seed", type=positive)
     parser.add_argument(
         "--hold-out", nargs="+", default=[], metavar="FILE", help="move lists never to train on"
@@ -71,6 +72,7 @@ async def _train(options: argparse.Namespace) -> None:
     from plyward_engine.games.position import replay
     from plyward_engine.games.registry import find_game
     from plyward_engine.learn.fitting import has_gpu
+    from plyward_engine.learn.network import Network
     from plyward_workers.training.trainer import Trainer
 
     game = find_game(options.game)
@@ -86,7 +88,8 @@ async def _train(options: argparse.Namespace) -> None:
         replay(game, rules=options.rules).state,
         options.output or Path(f"{game.NAME}.onnx"),
     )
-    trainer = Trainer(initial, plan, output, [position.state for position in held_out])
+    start = options.start and Network.read(options.start)
+    trainer = Trainer(initial, plan, output, [position.state for position in held_out], start)
     async with _workers(options, game.NAME) as pool:
         console.print(_HEADINGS, style="bold")
         with Progress(console=console, transient=True) as display:

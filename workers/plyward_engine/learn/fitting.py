@@ -10,6 +10,7 @@ import numpy as np
 import optax
 from numpy.typing import NDArray
 
+from plyward_engine.errors import InputError, quoted
 from plyward_engine.learn.architecture import Shape
 from plyward_engine.learn.network import Network
 from plyward_engine.learn.saving import Weights, weights_of
@@ -34,6 +35,14 @@ class Fitter:
         blank = jnp.zeros((1, encoding.planes, encoding.cells))
         jax.eval_shape(functools.partial(_forward, shape, layers), blank)
         self.state: Any = layers.weights, _optimiser().init(layers.weights), np.int32(0)
+
+    def adopt(self, network: Network) -> None:
+        """Go on from its weights."""
+        weights, memory, steps = weights_of(network), *self.state[1:]
+        if jax.tree.map(np.shape, weights) != jax.tree.map(np.shape, self.weights):
+            size = f"{self._shape.blocks} blocks of {self._shape.channels} channels"
+            raise InputError("start", f"{quoted(network.name)} was not trained with {size}")
+        self.state = weights, memory, steps
 
     @property
     def weights(self) -> Weights:

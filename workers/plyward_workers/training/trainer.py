@@ -34,7 +34,12 @@ _LAST_PACE = 0.05
 
 class Trainer:
     def __init__(
-        self, initial: Game, plan: Plan, output: Path, held_out: Sequence[Game] = ()
+        self,
+        initial: Game,
+        plan: Plan,
+        output: Path,
+        held_out: Sequence[Game] = (),
+        start: Network | None = None,
     ) -> None:
         """The best network so far is always at `output`. All else is in a folder beside it."""
         encoding = initial.encoding()
@@ -50,6 +55,9 @@ class Trainer:
         self._checkpoint = Checkpoint(self.folder, subject)
         self._fitter = Fitter(self._shape, plan.seed)
         self._replay = Replay(encoding, self.folder, held_out)
+        if start:
+            start.check(initial)
+            self._fitter.adopt(start)
         self._best = self._candidate()
         self.history: list[Generation] = []
         if saved := self._checkpoint.load(self._fitter.state):

@@ -120,7 +120,11 @@ class Flipper(Struct):
         """Two coupled flips at once step over a penalty, such as for choosing one of several."""
         steps, fields = self.steps, self.fields
         for variable in range(first, first + count):
+            # Of a pair that gains, one has less than half of the relief to make up.
+            least_weight = 2 * fields[variable] / steps[variable]
             for index in range(self.starts[variable], self.starts[variable + 1]):
+                if abs(self.weights[index]) <= least_weight:
+                    continue
                 other = self.others[index]
                 rise = steps[variable] * fields[variable] + steps[other] * fields[other]
                 relief = -steps[variable] * steps[other] * self.weights[index]

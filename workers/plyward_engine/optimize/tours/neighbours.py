@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import spatial
+from scipy import sparse, spatial
 
 from plyward_engine.optimize.tours.distances import Distances, Metric, embedding
 
@@ -25,9 +25,11 @@ def find_neighbours(distances: Distances) -> tuple[NDArray[np.int32], NDArray[np
         cities, others = _from_table(numbers.reshape(size, size))
     else:
         cities, others = _from_points(embedding(Metric(distances.metric), numbers.reshape(size, 3)))
-    pairs = np.sort((cities * size + others)[cities != others])
-    cities, others = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], size)
-    places = np.arange(len(cities)) - np.searchsorted(cities, np.arange(size))[cities]
+    is_pair = cities != others
+    pairs = sparse.csr_array((is_pair, (cities, others)), (size, size))  # drops repeats
+    pairs.eliminate_zeros()
+    cities, others = pairs.tocoo().coords
+    places = np.arange(pairs.nnz, dtype=np.int32) - pairs.indptr[cities]
     width = 2 * NEIGHBOURS
     cities, others, places = (part[places < width] for part in (cities, others, places))
     listed, lengths = np.zeros((size, width), np.int32), np.full((size, width), np.inf)
@@ -57,5 +59,5 @@ def _from_points(points: NDArray[np.float64]) -> Pairs:
     count = min(count + 1, len(points))
     _, nearest = spatial.KDTree(points).query(points, count)
     found.append((np.repeat(np.arange(len(points)), count), nearest.ravel()))
-    cities, others = map(np.concatenate, zip(*found, strict=True))
+    cities, others = (np.concatenate(part, dtype=np.int32) for part in zip(*found, strict=True))
     return cities, others
