@@ -37,6 +37,7 @@ SLOW = [
     "networks",
     "ladder",
     "reviews",
+    "limits",
     "chaos",
     "soak",
 ]

@@ -1,8 +1,8 @@
 """What ten times the variables, rows or cities does to the time of a step, and to memory.
 
-A step is an evaluation, one of 200 sweeps from hot to cold, or a kick. Memory is the peak that NumPy and
-Python allocate while the problem is prepared and searched. Twelve allows for the larger problem
-falling out of the processor's cache.
+A step is an evaluation, one of 200 sweeps from hot to cold, or a kick. Memory is the peak that
+NumPy and Python allocate while the problem is prepared and searched. Twelve allows for the larger
+problem falling out of the processor's cache.
 """
 
 import time

@@ -1,6 +1,6 @@
 """Each level against the one below, and level 1 against random play.
 
-Set GAMES to a list of names to run only those.
+Each pair of games begins with the same two random moves. Set GAMES to a list of names to run only those.
 """
 
 import contextlib
@@ -46,8 +46,8 @@ def measure():
             players = [chance, *(f"level={level}" for level in range(1, 11))]
             scores = []
             for level in range(1, 11):
-                games = 20 if game in SLOW else 50
+                games = 24 if game in SLOW and level > 7 else 60
                 pair = players[level], players[level - 1]
-                scores.append(match("", client, terms, pair, games, 0, opening_plies=0).value)
+                scores.append(match("", client, terms, pair, games, 0, opening_plies=2).value)
             detail = " ".join(f"{score:.0%}" for score in scores)
             yield Figure(f"{game}, the weakest step", min(scores[1:]), detail, at_least=0.6)

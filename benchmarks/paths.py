@@ -71,7 +71,10 @@ def uniform_grids(find_path):
         batch = [queries[at] for at in random.integers(len(queries), size=5000)]
         batch = batch[:2000] if "maze" in name else batch  # to fit in one answer
         ours = timed(find_path, space, queries=batch)[0] / len(batch)
-        yield compared(f"{name}, in a batch", ours, mean_seconds(peer, batch[:200]), target)
+        theirs = mean_seconds(peer, batch[:200])
+        yield compared(f"{name}, in a batch of routes", ours, theirs, 1)
+        ours = timed(find_path, space, queries=batch, detail="steps")[0] / len(batch)
+        yield compared(f"{name}, in a batch of steps", ours, theirs, target)
         if name == "arena":
             ours = engine_seconds(rows, batch)
             yield compared(f"{name}, the engine alone", ours, mean_seconds(peer, batch), target)

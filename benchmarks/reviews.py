@@ -11,7 +11,7 @@ import chess.pgn
 from benchmarks.figures import Figure
 from benchmarks.matches import program
 from plyward import Client
-from plyward.v1.review_pb2 import MOVE_LABEL_BLUNDER, MOVE_LABEL_MISTAKE
+from plyward.v1.review_pb2 import MOVE_LABEL_BLUNDER, MOVE_LABEL_INACCURACY, MOVE_LABEL_MISTAKE
 from tests.harness import DATA
 
 
@@ -40,5 +40,9 @@ def measure():
     found, near = theirs.count(MOVE_LABEL_BLUNDER), theirs.count(MOVE_LABEL_MISTAKE)
     detail = f"{found} of {len(theirs)} in {len(pairs):,} moves, and {near} more as mistakes"
     yield Figure("Stockfish's blunders found", found / len(theirs), detail, at_least=0.8)
+    slips = [label >= MOVE_LABEL_INACCURACY for label, fall in pairs if fall >= 0.1]
+    yield Figure(
+        "its falls of 10 points that we fault", sum(slips) / len(slips), f"of {len(slips)}"
+    )
     agreed = sum(fall >= 0.06 for fall in ours)
     yield Figure("ours that it faults too", agreed / len(ours), f"{agreed} of {len(ours)}")

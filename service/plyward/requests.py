@@ -77,7 +77,7 @@ class PathOptions(SearchOptions, total=False):
     queries: Iterable[Sequence[Any]]
     """Pairs of a start and a goal."""
     weight: float
-    detail: Literal["full", "turns", "cost"]
+    detail: Literal["full", "turns", "cost", "steps"]
     trace: bool
 
 
@@ -157,9 +157,7 @@ def path_request(
         _fill(message, space.rules)
         with naming(kind):
             _fill_ends(message, start, goal)
-            add = message.queries.add
-            for first, last in listed(queries):
-                _fill_ends(add(), first, last)
+            _fill_queries(message, listed(queries))
     elif start is None and goal is None and not listed(queries):
         message.CopyFrom(content)
     else:
@@ -177,6 +175,14 @@ def _fill_ends(query: Any, start: Any, goal: Any) -> None:
         query.start, query.goal = str(start), str(goal)
     else:
         (first.x, first.y), (last.x, last.y) = start, goal
+
+
+def _fill_queries(message: Any, queries: list[Any]) -> None:
+    if isinstance(message, paths_pb2.Grid):
+        message.ends.extend([at for (x, y), (to_x, to_y) in queries for at in (x, y, to_x, to_y)])
+    else:
+        for start, goal in queries:
+            message.queries.add(start=str(start), goal=str(goal))
 
 
 def _fill_formula(

@@ -48,10 +48,14 @@ def graph(
     directed: bool = False,
 ) -> Map:
     """An edge is (source, target) or (source, target, weight). Nodes go by their `str`."""
-    content = paths_pb2.Graph(directed=directed)
+    rows, content = listed(edges), paths_pb2.Graph(directed=directed)
     with naming("graph"):
-        for source, target, *weight in edges:
-            content.edges.add(source=str(source), target=str(target), weight=[*weight, None][0])
+        if not (widths := set(map(len, rows))) <= {2, 3}:
+            raise ValueError("an edge is a source, a target and perhaps a weight")
+        content.sources.extend([str(row[0]) for row in rows])
+        content.targets.extend([str(row[1]) for row in rows])
+        if 3 in widths:
+            content.weights.extend([row[2] if len(row) == 3 else 1 for row in rows])
         for name, place in (places or {}).items():
             content.nodes.add(name=str(name), **dict(zip("xyz", place, strict=False)))
     return Map(content, {})

@@ -46,3 +46,13 @@ def test_an_edit_to_a_games_rules_reaches_the_searches_compiled_for_it(tmp_path)
     assert first.stat().st_mtime_ns == written
     first.write_bytes(first.read_bytes()[:100])
     assert run(10) == 22
+
+
+def test_compiling_drops_kernels_of_more_than_a_month_ago(tmp_path):
+    (tmp_path / "kernels").mkdir()
+    old, new = tmp_path / "kernels/old", tmp_path / "kernels/new"
+    old.touch(), new.touch(), os.utime(old, (0, 0))
+    run = "from plyward_workers.precompile import precompile; precompile(['quadratic'])"
+    env = os.environ | {"PLYWARD_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", run], env=env, check=True)
+    assert (old.exists(), new.exists()) == (False, True)

@@ -6,6 +6,7 @@ import pytest
 
 from plyward_engine.errors import InputError
 from plyward_engine.games.position import after, legal_moves
+from tests.damage import damaged_text
 from tests.engine.support import position
 
 SAMPLES = [
@@ -22,14 +23,8 @@ SAMPLES = [
 def test_damaged_text(game, sample):
     choose, accepted = random.Random(0), 0
     for _ in range(2000):
-        text = list(sample)
-        for _ in range(choose.randint(1, 3)):
-            at = choose.randrange(len(text))
-            text[at : at + choose.randint(0, 2)] = choose.choices(
-                sample + "09z²é\0", k=choose.randint(0, 2)
-            )
         try:
-            state = position(game, start="".join(text))
+            state = position(game, start=damaged_text(choose, sample))
         except InputError as fault:
             assert "invalid literal" not in fault.cause  # noqa: PT017
             continue

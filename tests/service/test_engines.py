@@ -28,6 +28,8 @@ def test_uci_with_python_chess_as_the_gui(where):
     with gui.SimpleEngine.popen_uci([*PLYWARD, "uci", *where], timeout=60) as engine:
         mate = engine.analyse(chess.Board("7k/8/5K2/8/8/8/8/R7 w - - 0 80"), gui.Limit(time=5))
         assert mate["score"].white() == gui.Mate(2)
+        unclaimed = chess.Board("7k/8/5K2/8/8/8/8/R7 w - - 100 80")
+        assert engine.play(unclaimed, gui.Limit(nodes=500)).move in unclaimed.legal_moves
         board = chess.Board()
         clock = gui.Limit(white_clock=2, black_clock=2, white_inc=0.01, black_inc=0.01)
         for limit in (clock, gui.Limit(depth=4), gui.Limit(nodes=500), clock, clock):

@@ -51,6 +51,20 @@ def test_errors_name_their_cause(server, method, body, status, message):
     assert message in json.load(response)["error"]["message"]
 
 
+@pytest.mark.parametrize("weight", [2, "2", "two"])
+def test_a_long_list_is_read_as_a_short_one_is(server, weight):
+    def cost(count):
+        edges = [
+            {"source": f"{at}", "target": f"{at + 1}", "weight": weight} for at in range(count)
+        ]
+        graph = {"edges": edges, "sources": ["0"], "targets": ["x"], "start": "x", "goal": "3"}
+        answer = json.load(post(server, "FindPath", {"graph": graph, "skipCache": True}))
+        return answer.get("cost") or answer["error"]["message"]
+
+    assert cost(3) == cost(300)
+    assert "two" in cost(3) if weight == "two" else cost(3) == 7
+
+
 def test_a_timeout_brings_the_best_so_far_and_leaving_frees_the_workers(server):
     request = {"position": {"game": "chess"}, "budget": {"time": "100s"}}
     answer = json.load(post(server, "BestMove", request, x_timeout="0.5"))

@@ -9,6 +9,7 @@ import pytest
 from plyward import Client, InvalidRequestError
 from plyward.v1 import games_pb2
 from plyward_engine.conformance import finish, random_game
+from plyward_engine.errors import InputError
 from plyward_engine.games.position import after, legal_moves, replay
 from plyward_engine.games.registry import find_game
 from plyward_engine.learn.library import Library
@@ -184,3 +185,13 @@ def test_onnx_runtime_agrees_with_the_trainers_network(trainer):
     planes = (np.random.default_rng(0).random((5, 6, 42)) < 0.2).astype(np.uint8)
     in_jax = gpu_judge(Shape(encoding, 4, 32), network, 8)(planes)
     assert network.judge(encoding, planes) == pytest.approx(in_jax, abs=1e-3)
+
+
+def test_training_can_start_from_a_network_of_the_same_size(trainer, tmp_path):
+    from plyward_workers.training.plan import Plan
+    from plyward_workers.training.trainer import Trainer
+
+    initial, start = replay(find_game("connect4")).state, shipped("connect4")
+    assert Trainer(initial, Plan(), tmp_path / "same.onnx", start=start)._best == start
+    with pytest.raises(InputError, match="was not trained with 2 blocks"):
+        Trainer(initial, Plan(blocks=2), tmp_path / "other.onnx", start=start)

@@ -106,6 +106,23 @@ def test_turns_are_the_ends_and_the_corners(local):
         assert list(map(cells_of, routes)) == expected
 
 
+@pytest.mark.parametrize("width", [1, 2, 9, 300])
+def test_steps_spell_the_same_paths_as_routes(client, width):
+    draw = np.random.default_rng(width)
+    costs = np.where(draw.random((12, width)) < 0.3, math.inf, 1)
+    space, queries = grid(costs, diagonal=True), draw.choice(np.argwhere(costs.T < 9), (50, 2))
+    routes = client.find_path(space, queries=queries).routes
+    answer = client.find_path(space, queries=queries, detail="steps", parallelism=2)
+    assert answer.costs == [route.cost if route.found else math.inf for route in routes]
+    keypad = ["789", "4 6", "123"]
+    for route, steps in zip(routes, answer.steps, strict=True):
+        pairs = itertools.pairwise(cells_of(route))
+        assert steps == "".join(keypad[1 + v - y][1 + u - x] for (x, y), (u, v) in pairs)
+    assert math.isnan(
+        client.find_path(space, queries=queries, detail="steps", iterations=1).costs[-1]
+    )
+
+
 def test_characters_have_costs(local):
     assert local.find_path(grid(".9.\n.#.\n.2."), (0, 0), (2, 0)).cost == 7
     assert local.find_path(grid([".W~."], terrain={"W": 5, "~": 0.5}), (0, 0), (3, 0)).cost == 6.5

@@ -71,6 +71,14 @@ def test_san_agrees_with_python_chess():
                 assert state.written_move(move) == expected
 
 
+def words_of(node):
+    return " ".join(" ".join(node.comments).split())
+
+
+def lines_from(node):
+    return {(first.move, *first.mainline_moves()) for first in node.variations}
+
+
 def test_every_public_record_is_reviewed_and_written_back_whole(client, data):
     for path in [*(data / "chess" / "pgn").iterdir(), *(data / "go").glob("*.sgf")]:
         game, text = "go" if path.suffix == ".sgf" else "chess", path.read_text("utf-8-sig")
@@ -82,6 +90,11 @@ def test_every_public_record_is_reviewed_and_written_back_whole(client, data):
         assert [move.ply for move in moves] == list(range(1, summary.total_moves + 1))
         ends = [client.inspect_position(game, start=start) for start in (text, summary.annotated)]
         assert ends[0] == ends[1]
+        if game == "chess":
+            before, after = (pgn.read_game(io.StringIO(t)) for t in (text, summary.annotated))
+            for old, new in zip(before.mainline(), after.mainline(), strict=True):
+                assert words_of(old) in words_of(new)
+                assert lines_from(old.parent) <= lines_from(new.parent)
         if game == "go":
             before, after = (
                 sgf.Sgf_game.from_string(t).get_main_sequence() for t in (text, summary.annotated)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
@@ -16,13 +17,16 @@ from plyward_engine.sources import digest
 from plyward_workers import warm_up
 from plyward_workers.cores import usable_cores
 
+_KEPT_SECONDS = 30 * 24 * 3600
+
 log = structlog.get_logger()
 
 
 def precompile(kernel_sets: Sequence[str]) -> None:
-    missing = [kernels for kernels in kernel_sets if not _marker(kernels).exists()]
-    if not missing:
+    if all(_marker(kernels).exists() for kernels in kernel_sets):
         return
+    _prune()
+    missing = [kernels for kernels in kernel_sets if not _marker(kernels).exists()]
     log.info("compiling kernels, once for this machine", folder=str(kernel_folder()))
     processes = min(len(missing), usable_cores())
     executor = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
@@ -39,6 +43,14 @@ def precompile(kernel_sets: Sequence[str]) -> None:
         raise
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def _prune() -> None:
+    """Every upgrade leaves kernels behind. Any that are still wanted get compiled again."""
+    for path in kernel_folder().glob("*"):
+        with contextlib.suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                path.unlink()
 
 
 def _follow_parent() -> None:

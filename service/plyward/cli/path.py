@@ -48,7 +48,12 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--goal", help="the same, or a puzzle's tiles")
     parser.add_argument("--queries", metavar="FILE", help="a MovingAI scenario, or a CSV of ends")
     parser.add_argument("--weight", type=float, metavar="W", help="search by f = g + W * h")
-    parser.add_argument("--detail", help="full, turns or cost (default: full, or cost for many)")
+    parser.add_argument(
+        "--detail",
+        type=str.lower,
+        choices=("full", "turns", "cost"),
+        help="default: full, or cost for many",
+    )
     parser.add_argument("--trace", action="store_true", help="list the expanded nodes")
     grid = parser.add_argument_group("maps")
     grid.add_argument(

@@ -8,7 +8,13 @@ from typing import Any
 from plyward.client import AsyncClient
 from plyward.engines.session import NAME, Session, say, version
 from plyward.errors import PlywardError
-from plyward.v1.games_pb2 import OUTCOME_LOSS, OUTCOME_WIN, BestMoveResponse, Evaluation
+from plyward.v1.games_pb2 import (
+    OUTCOME_LOSS,
+    OUTCOME_WIN,
+    BestMoveResponse,
+    Evaluation,
+    InspectPositionResponse,
+)
 
 _MATE_SCORE = 30_000
 _FOR_EVER = {"time": 3600}
@@ -85,12 +91,14 @@ class UciSession(Session):
             name: int(number) for name, number in re.findall(r"(\w+) (-?\d+)\b", " ".join(words))
         }
         budget: dict[str, Any] = {"depth": given.get("depth"), "iterations": given.get("nodes")}
+        board = await self._client.inspect_position("chess", **self._position)
+        if board.game_over:  # a GUI may play on past a draw that nobody has claimed
+            self._position = {"start": _fen_without_history(board), "moves": []}
         if "mate" in given:
             budget["depth"] = 2 * given["mate"] + 8  # room for what a selective search puts off
         if "movetime" in given:
             budget["time"] = max(given["movetime"], 1) / 1000
         elif given.keys() & {"wtime", "btime"}:
-            board = await self._client.inspect_position("chess", **self._position)
             side = board.side_to_move[0].lower()
             budget["time_left"] = max(given.get(f"{side}time", 1), 1) / 1000
             budget["increment"] = given.get(f"{side}inc", 0) / 1000
@@ -131,6 +139,11 @@ class UciSession(Session):
             )
             say("bestmove " + " ponder ".join(line[:2]))
         self._owes_a_move, self._after_ponder = False, None
+
+
+def _fen_without_history(board: InspectPositionResponse) -> str:
+    ranks = re.sub(r"\.+", lambda gap: str(len(gap[0])), "/".join(board.rows))
+    return f"{ranks} {board.side_to_move[0].lower()} - - 0 1"
 
 
 def _report(update: BestMoveResponse) -> None:

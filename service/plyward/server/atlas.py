@@ -9,8 +9,10 @@ import zlib
 from typing import Any
 
 import cachetools
+import numpy as np
 
 from plyward.errors import MapNotFoundError
+from plyward.server.question import given_fields
 from plyward.server.readers import Readers
 from plyward.v1 import paths_pb2
 from plyward_engine.errors import InputError, check_count, quoted
@@ -24,7 +26,10 @@ ATLAS_BYTES = 768 << 20
 Map = Grid | NamedGraph
 MapMessage = paths_pb2.Grid | paths_pb2.Graph
 
-_MAP_FIELDS = {"grid": ("rows", "costs", "terrain"), "graph": ("edges", "nodes", "directed")}
+_MAP_FIELDS = {
+    "grid": ("rows", "costs", "terrain"),
+    "graph": ("edges", "nodes", "directed", "sources", "targets", "weights"),
+}
 
 
 class Atlas:
@@ -71,11 +76,12 @@ class Atlas:
 
 def _take_map(kind: str, message: Any) -> bytes:
     """Swap the map's own fields for its id, and return them."""
-    bare = type(message)()
-    bare.CopyFrom(message)
-    for field, _ in bare.ListFields():
-        (message if field.name in _MAP_FIELDS[kind] else bare).ClearField(field.name)
-    body: bytes = bare.SerializeToString(deterministic=True)
+    fields = given_fields(message)
+    rest = type(message)(**{name: fields[name] for name in fields.keys() - _MAP_FIELDS[kind]})
+    for name in fields.keys() - _MAP_FIELDS[kind]:
+        message.ClearField(name)
+    body: bytes = message.SerializeToString(deterministic=True)
+    message.CopyFrom(rest)
     message.map_id = f"{kind}-{digest(body)}"
     return body
 
@@ -83,19 +89,21 @@ def _take_map(kind: str, message: Any) -> bytes:
 def _read_map(message: MapMessage) -> Map:
     if isinstance(message, paths_pb2.Grid):
         return Grid(list(message.rows), message.costs, message.terrain)
-    check_count("graph.edges", len(message.edges), MOST_EDGES)
-    check_count("graph.nodes", len(message.nodes), MOST_NODES)
-    edges, nodes = message.edges, message.nodes
-    is_placed = [node.HasField("x") or node.HasField("y") for node in nodes]
-    if any(is_placed) and not all(is_placed):
-        at = is_placed.index(False)
-        cause = f"{quoted(nodes[at].name)} has no coordinates; give them for all nodes or none"
-        raise InputError(f"graph.nodes[{at}]", cause)
+    edges, nodes, count = message.edges, message.nodes, len(message.sources)
+    check_count("graph.edges", len(edges) + count, MOST_EDGES)
+    check_count("graph.nodes", len(nodes), MOST_NODES)
+    for name, length in (
+        ("targets", len(message.targets)),
+        ("weights", len(message.weights) or count),
+    ):
+        if length != count:
+            raise InputError(f"graph.{name}", f"there are {length:,}, for {count:,} sources")
+    weights = [edge.weight or float(not edge.HasField("weight")) for edge in edges]
     return NamedGraph(
-        [edge.source for edge in edges],
-        [edge.target for edge in edges],
-        [edge.weight or float(not edge.HasField("weight")) for edge in edges],
+        [edge.source for edge in edges] + message.sources[:],
+        [edge.target for edge in edges] + message.targets[:],
+        np.r_[weights, message.weights or np.ones(count)],
         [node.name for node in nodes],
-        [(node.x, node.y, node.z) for node in nodes] if any(is_placed) else (),
+        {at.name: (at.x, at.y, at.z) for at in nodes if at.HasField("x") or at.HasField("y")},
         directed=message.directed,
     )

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import ipaddress
 import json
 import math
@@ -12,11 +11,11 @@ from typing import Any
 
 import grpc
 from aiohttp import web
-from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from plyward.errors import InvalidRequestError, OverloadedError, PlywardError
 from plyward.server.calls import Call, Method
+from plyward.server.json_messages import from_json, to_json
 from plyward.server.readers import Readers
 from plyward.wire import LARGEST_REQUEST_BYTES, REQUEST_ID_HEADER
 
@@ -114,14 +113,10 @@ class HttpFront:
             raise InvalidRequestError(
                 "request", f"the limit is {LARGEST_REQUEST_BYTES:,} bytes"
             ) from None
-        try:
-            parse = functools.partial(json_format.Parse, body or b"{}", method.request_type())
-            return await self._readers.run(len(body), parse)
-        except (json_format.ParseError, UnicodeDecodeError) as fault:
-            raise InvalidRequestError("request", str(fault)[:400]) from None
+        return await self._readers.run(len(body), from_json, body, method.request_type)
 
     async def _json(self, message: Message) -> bytes:
-        return await self._readers.run(message.ByteSize(), _to_json, message)
+        return await self._readers.run(message.ByteSize(), to_json, message)
 
     async def _add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(_SAFETY_HEADERS)
@@ -153,13 +148,6 @@ def _timeout(request: web.Request) -> float | None:
         if text is None or 0 < float(text) < math.inf:
             return float(text) if text else None
     raise InvalidRequestError(TIMEOUT_HEADER, "must be a number of seconds above 0")
-
-
-def _to_json(message: Message) -> bytes:
-    fields = json_format.MessageToDict(
-        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
-    )
-    return json.dumps(fields, separators=(",", ":")).encode() + b"\n"
 
 
 async def _write(request: web.Request, stream: web.StreamResponse, line: bytes) -> None:

@@ -13,7 +13,7 @@ from plyward_workers.jobs.budget import Budget
 
 HIGHEST = 10
 
-_FIRST_NODES, _LAST_NODES = 200, 150_000
+_FIRST_NODES, _LAST_NODES = 350, 150_000
 _FIRST_SIMULATIONS, _LAST_SIMULATIONS = 3, 5_000
 _FIRST_TEMPERATURE, _LAST_TEMPERATURE = 4.0, 0.04
 _FIRST_CANDIDATES, _LAST_CANDIDATES = 12, 3
@@ -59,7 +59,7 @@ def _merit(candidate: games_pb2.Candidate, most_visits: int) -> float:
         haste = 4 / math.sqrt(1 + (evaluation.plies_to_end or len(candidate.line) + 20))
         return (_PROVEN_MERIT + haste) * (1 if evaluation.outcome == games_pb2.OUTCOME_WIN else -1)
     if most_visits:
-        return math.log((candidate.visits + 0.01) / most_visits)
+        return math.log((candidate.visits + 0.002) / most_visits)
     chance = min(max(evaluation.win_probability, 1e-11), 1 - 1e-11)
     return math.asinh(math.log(chance / (1 - chance)))
 

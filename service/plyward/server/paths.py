@@ -32,6 +32,10 @@ from plyward_workers.jobs.paths import GraphJob, GridJob, LineJob, PathJob, Puzz
 MOST_QUERIES = 100_000
 
 _HEAVIEST_WEIGHT = 1000
+_PARTIAL_DETAILS = {
+    paths_pb2.PATH_DETAIL_TURNS: Detail.TURNS,
+    paths_pb2.PATH_DETAIL_COST: Detail.COST,
+}
 
 
 def read_path_question(request: FindPathRequest, chart: Map | None) -> "PathQuestion":
@@ -51,10 +55,12 @@ class PathQuestion(Question[FindPathResponse]):
     answer_type = FindPathResponse
     job: PathJob
 
-    def __init__(self, request: FindPathRequest, message: Any = None) -> None:
-        """`message` is the request's grid or graph."""
-        self._request, self._map_id = request, message.map_id if message else ""
-        self._batch = len(message.queries) if message else 0
+    def __init__(self, request: FindPathRequest, map_id: str = "", batch: int = 0) -> None:
+        """`batch` counts its queries, unless it has just a start and a goal."""
+        self._request, self._map_id, self._batch = request, map_id, batch
+        self._wants_steps = request.detail == paths_pb2.PATH_DETAIL_STEPS
+        if self._wants_steps and not request.HasField("grid"):
+            raise InputError("detail", "steps are only for a grid")
         self._weight = request.weight if request.HasField("weight") else 1.0
         if not 1 <= self._weight <= _HEAVIEST_WEIGHT:
             raise InputError("weight", f"must be from 1 to {_HEAVIEST_WEIGHT:,}")
@@ -70,8 +76,7 @@ class PathQuestion(Question[FindPathResponse]):
     def _basics(self) -> tuple[Settings, float, Detail, bool]:
         """The first arguments of every job."""
         request, seconds = self._request, min(self._batch or 1, LONGEST_SECONDS)
-        name = paths_pb2.PathDetail.Name(request.detail or paths_pb2.PATH_DETAIL_FULL)
-        detail = Detail[name.removeprefix("PATH_DETAIL_")]
+        detail = _PARTIAL_DETAILS.get(request.detail, Detail.FULL)
         return read_settings(request, usual_seconds=seconds), self._weight, detail, request.trace
 
     def _queries(self, kind: str) -> tuple[Iterable[Any], str]:
@@ -89,17 +94,20 @@ class PathQuestion(Question[FindPathResponse]):
         if sum(part.lengths.sum() for part in parts) > MOST_REPORTED_NODES:
             cause = f"the paths have more than {MOST_REPORTED_NODES:,} steps in all; "
             raise InputError("detail", cause + "ask for less of each, or for fewer at a time")
-        routes: list[Any] = [answer.routes.add() for _ in range(self._batch)] or [answer]
-        for part in parts:
-            self._fill(routes, part)
+        self._write_routes(answer, parts)
         costs = np.concatenate([np.empty(0), *(part.costs for part in parts)])
         found = costs[costs < math.inf]
-        answer.found, answer.cost = len(found) == len(routes), math.fsum(found)
+        answer.found, answer.cost = len(found) == (self._batch or 1), math.fsum(found)
         if len(found) and not self._request.line.heuristic.strip():
             answer.optimal, answer.bound = self._weight == 1, self._weight
         for node, g, h in parts[0].trace.tolist() if parts else ():
             answer.trace.add(**self._place(node), f=g + self._weight * h, g=g, h=h)
         return answer
+
+    def _write_routes(self, answer: FindPathResponse, parts: Sequence[Routes]) -> None:
+        routes: list[Any] = [answer.routes.add() for _ in range(self._batch)] or [answer]
+        for part in parts:
+            self._fill(routes, part)
 
     def _fill(self, routes: list[Any], part: Routes) -> None:
         ends = itertools.pairwise([0, *part.lengths.cumsum().tolist()])
@@ -130,7 +138,10 @@ class PathQuestion(Question[FindPathResponse]):
 
 class _GridQuestion(PathQuestion):
     def __init__(self, request: FindPathRequest, grid: Grid) -> None:
-        super().__init__(request, message := request.grid)
+        message = request.grid
+        if len(message.ends) % 4:
+            raise InputError("grid.ends", "must have four numbers for each query")
+        super().__init__(request, message.map_id, len(message.queries) + len(message.ends) // 4)
         queries, field = self._queries("grid")
         places = [
             coordinate
@@ -144,10 +155,30 @@ class _GridQuestion(PathQuestion):
         self.job = GridJob(
             *self._basics(),
             map=Cargo(self._map_id, grid.memory, grid),
-            ends=grid.nodes_at(np.array(places).reshape(-1, 2, 2), field),
+            ends=grid.nodes_at(np.r_[np.array(places, int), message.ends].reshape(-1, 2, 2), field),
             movement=list(Movement)[message.diagonal + message.cut_corners],
             may_jump=not message.skip_jumps,
         )
+
+    def _write_routes(self, answer: FindPathResponse, parts: Sequence[Routes]) -> None:
+        if not self._wants_steps:
+            super()._write_routes(answer, parts)
+            return
+        costs, steps = np.full(self._batch or 1, math.nan), np.full(self._batch or 1, "", object)
+        for part in parts:
+            is_found = part.costs < math.inf
+            costs[part.numbers] = part.costs
+            steps[part.numbers[is_found]] = self._keypad_digits(part.nodes, part.lengths[is_found])
+        answer.costs.extend(costs.tolist())
+        answer.steps.extend(steps.tolist())
+        answer.unreachable = not self._batch and answer.costs[0] == math.inf
+
+    def _keypad_digits(self, nodes: Nodes, lengths: Nodes) -> list[str]:
+        y = nodes // self._width
+        keys = (nodes - y * (self._width + 3)).astype(np.uint8)  # x - 3 y
+        digits = np.diff(keys, prepend=keys[:1]) + ord("5")
+        digits[lengths.cumsum() - lengths] = ord(" ")
+        return digits.tobytes().decode().split(" ")[1:]
 
     def _prepared(self, nodes: Nodes) -> Any:
         """Each cell as eight bytes of a Route: parsing them is 20 times as quick as adding Cells.
@@ -167,7 +198,7 @@ class _GridQuestion(PathQuestion):
 
 class _GraphQuestion(PathQuestion):
     def __init__(self, request: FindPathRequest, graph: NamedGraph) -> None:
-        super().__init__(request, request.graph)
+        super().__init__(request, request.graph.map_id, len(request.graph.queries))
         queries, field = self._queries("graph")
         self._names = graph.names
         self.job = GraphJob(

@@ -21,6 +21,7 @@ from plyward_engine.games.records import Note, Ply
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import UNDECIDED
 from plyward_engine.sources import digest
+from plyward_workers.jobs.moves import PLIES_BACK
 
 _USUAL_TIME = timedelta(seconds=0.25)
 _FALLS = (0.06, 0.12, 0.2)
@@ -109,7 +110,7 @@ class Review:
         request.MergeFrom(self._common)
         request.top_k = len(moves)
         request.position.start = f"review of {digest(state.NAME.encode(), bytes(state))}"  # a key
-        earlier = tuple(ply.state.key() for ply in self._plies[max(index - 4, 0) : index])
+        earlier = tuple(ply.state.key() for ply in self._plies[max(index - PLIES_BACK, 0) : index])
         ask = functools.partial(MoveQuestion, offer=self._offer, reviewed=Position(state, earlier))
         (answer,) = [answer async for answer in road.follow(ask, request, None)]
         return answer

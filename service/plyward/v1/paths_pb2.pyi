@@ -33,6 +33,8 @@ class _PathDetailEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PathDetail
     """On a grid, only the ends and the cells where it turns."""
     PATH_DETAIL_COST: _PathDetail.ValueType  # 3
     """None of it."""
+    PATH_DETAIL_STEPS: _PathDetail.ValueType  # 4
+    """On a grid, all of it, as costs and steps in place of a path or routes. It is the quickest form."""
 
 class PathDetail(_PathDetail, metaclass=_PathDetailEnumTypeWrapper):
     """How much of each path to return."""
@@ -44,6 +46,8 @@ PATH_DETAIL_TURNS: PathDetail.ValueType  # 2
 """On a grid, only the ends and the cells where it turns."""
 PATH_DETAIL_COST: PathDetail.ValueType  # 3
 """None of it."""
+PATH_DETAIL_STEPS: PathDetail.ValueType  # 4
+"""On a grid, all of it, as costs and steps in place of a path or routes. It is the quickest form."""
 Global___PathDetail: _TypeAlias = PathDetail  # noqa: Y015
 
 @_typing.final
@@ -130,6 +134,7 @@ class Grid(_message.Message):
     DIAGONAL_FIELD_NUMBER: _builtins.int
     CUT_CORNERS_FIELD_NUMBER: _builtins.int
     SKIP_JUMPS_FIELD_NUMBER: _builtins.int
+    ENDS_FIELD_NUMBER: _builtins.int
     map_id: _builtins.str
     """From an earlier answer, in place of the three fields above."""
     diagonal: _builtins.bool
@@ -159,6 +164,10 @@ class Grid(_message.Message):
     def queries(self) -> _containers.RepeatedCompositeFieldContainer[Global___GridQuery]:
         """In place of start and goal."""
 
+    @_builtins.property
+    def ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """In place of queries, and quicker to send: for each, its start's x and y and then its goal's."""
+
     def __init__(
         self,
         *,
@@ -172,10 +181,11 @@ class Grid(_message.Message):
         diagonal: _builtins.bool = ...,
         cut_corners: _builtins.bool = ...,
         skip_jumps: _builtins.bool = ...,
+        ends: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["costs", b"costs", "cut_corners", b"cut_corners", "diagonal", b"diagonal", "goal", b"goal", "map_id", b"map_id", "queries", b"queries", "rows", b"rows", "skip_jumps", b"skip_jumps", "start", b"start", "terrain", b"terrain"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["costs", b"costs", "cut_corners", b"cut_corners", "diagonal", b"diagonal", "ends", b"ends", "goal", b"goal", "map_id", b"map_id", "queries", b"queries", "rows", b"rows", "skip_jumps", b"skip_jumps", "start", b"start", "terrain", b"terrain"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -278,13 +288,16 @@ class Graph(_message.Message):
     EDGES_FIELD_NUMBER: _builtins.int
     NODES_FIELD_NUMBER: _builtins.int
     DIRECTED_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
     MAP_ID_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     GOAL_FIELD_NUMBER: _builtins.int
     QUERIES_FIELD_NUMBER: _builtins.int
     directed: _builtins.bool
     map_id: _builtins.str
-    """From an earlier answer, in place of the three fields above."""
+    """From an earlier answer, in place of the fields above."""
     start: _builtins.str
     goal: _builtins.str
     @_builtins.property
@@ -293,6 +306,14 @@ class Graph(_message.Message):
     def nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Node]:
         """Needed only for coordinates, and for nodes that have no edge."""
 
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More edges, as columns, which are quicker to send. With no weights, each is 1."""
+
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def weights(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
     def queries(self) -> _containers.RepeatedCompositeFieldContainer[Global___GraphQuery]:
         """In place of start and goal."""
@@ -303,6 +324,9 @@ class Graph(_message.Message):
         edges: _abc.Iterable[Global___Edge] | None = ...,
         nodes: _abc.Iterable[Global___Node] | None = ...,
         directed: _builtins.bool = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+        targets: _abc.Iterable[_builtins.str] | None = ...,
+        weights: _abc.Iterable[_builtins.float] | None = ...,
         map_id: _builtins.str = ...,
         start: _builtins.str = ...,
         goal: _builtins.str = ...,
@@ -310,7 +334,7 @@ class Graph(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["directed", b"directed", "edges", b"edges", "goal", b"goal", "map_id", b"map_id", "nodes", b"nodes", "queries", b"queries", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["directed", b"directed", "edges", b"edges", "goal", b"goal", "map_id", b"map_id", "nodes", b"nodes", "queries", b"queries", "sources", b"sources", "start", b"start", "targets", b"targets", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -556,6 +580,8 @@ class FindPathResponse(_message.Message):
     STOP_REASON_FIELD_NUMBER: _builtins.int
     STATS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    COSTS_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
     found: _builtins.bool
     """For many queries: whether all were found."""
     unreachable: _builtins.bool
@@ -594,6 +620,14 @@ class FindPathResponse(_message.Message):
     def trace(self) -> _containers.RepeatedCompositeFieldContainer[Global___Expansion]: ...
     @_builtins.property
     def stats(self) -> _common_pb2.Stats: ...
+    @_builtins.property
+    def costs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """With PATH_DETAIL_STEPS, for each query: infinite if there is no path, NaN if the budget ran out."""
+
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """And a digit for each of its steps, as on a keypad: 8 is up, 6 is right, 3 is down and right."""
+
     def __init__(
         self,
         *,
@@ -612,10 +646,12 @@ class FindPathResponse(_message.Message):
         stop_reason: _common_pb2.StopReason.ValueType = ...,
         stats: _common_pb2.Stats | None = ...,
         seed: _builtins.int = ...,
+        costs: _abc.Iterable[_builtins.float] | None = ...,
+        steps: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bound", b"_bound", "bound", b"bound", "stats", b"stats"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bound", b"_bound", "bound", b"bound", "cost", b"cost", "found", b"found", "map_id", b"map_id", "nodes", b"nodes", "numbers", b"numbers", "optimal", b"optimal", "path", b"path", "routes", b"routes", "seed", b"seed", "stats", b"stats", "stop_reason", b"stop_reason", "tiles", b"tiles", "trace", b"trace", "unreachable", b"unreachable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bound", b"_bound", "bound", b"bound", "cost", b"cost", "costs", b"costs", "found", b"found", "map_id", b"map_id", "nodes", b"nodes", "numbers", b"numbers", "optimal", b"optimal", "path", b"path", "routes", b"routes", "seed", b"seed", "stats", b"stats", "steps", b"steps", "stop_reason", b"stop_reason", "tiles", b"tiles", "trace", b"trace", "unreachable", b"unreachable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bound: _TypeAlias = _typing.Literal["bound"]  # noqa: Y015
     _WhichOneofArgType__bound: _TypeAlias = _typing.Literal["_bound", b"_bound"]  # noqa: Y015

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar, Self, TypeVar
 
 from plyward_engine.games.encoding import Encoding
-from plyward_engine.games.hints import ANY_MOVE, Moves, Rollout, Selection
+from plyward_engine.games.hints import ANY_MOVE, GISTS, Moves, Rollout, Selection
 from plyward_engine.games.records import Note, Ply, write_lines
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.values import DRAW, LOSS, UNDECIDED, WIDEST_MARGIN, WIN
@@ -188,7 +188,7 @@ class Game(Struct):
         return 2.0 ** self.plies_left()
 
     def selection(self) -> Selection:
-        """The options that alpha-beta switches on. They use the five hints below."""
+        """The options that alpha-beta switches on. They use the hints below."""
         return Selection()
 
     @kernel
@@ -213,6 +213,21 @@ class Game(Struct):
     @kernel
     def plies_since_repeat(self) -> int:
         """How long ago the same position stood, where repeating draws; else 0."""
+        return 0
+
+    @kernel
+    def is_reckless(self, move: int) -> bool:
+        """The move plainly gives something away."""
+        return False
+
+    @kernel
+    def gist(self, move: int) -> int:
+        """With `history`: a number that moves to the same effect share."""
+        return move % GISTS
+
+    @kernel
+    def structure(self) -> int:
+        """With `history`: a hash of what changes slowly, and can mislead `evaluate`."""
         return 0
 
     # Hints for MCTS

@@ -10,6 +10,8 @@ URGENT = 1 << 29
 NEVER = -1_000_000
 """The `prior` of a move that MCTS must not try."""
 ANY_MOVE = -1
+GISTS = 512
+"""A move's `gist` is below this."""
 
 
 class Selection(Struct):
@@ -21,7 +23,7 @@ class Selection(Struct):
     quiescence_plies: I64  # past the horizon, follow `tactical_moves` this far
     null_move: Flag  # if passing would still be good enough, do not search
     reductions: Flag  # search late quiet moves less deeply, and near the horizon not at all
-    history: Flag  # try first the quiet moves that have cut off elsewhere
+    history: Flag  # learn which quiet moves cut off, and where `evaluate` errs
     futility_margin: I64  # how far one ply of quiet play can change `evaluate`
 
 

@@ -38,11 +38,11 @@ class Fitter:
 
     def adopt(self, network: Network) -> None:
         """Go on from its weights."""
-        weights, memory, steps = weights_of(network), *self.state[1:]
+        weights = weights_of(network)
         if jax.tree.map(np.shape, weights) != jax.tree.map(np.shape, self.weights):
             size = f"{self._shape.blocks} blocks of {self._shape.channels} channels"
             raise InputError("start", f"{quoted(network.name)} was not trained with {size}")
-        self.state = weights, memory, steps
+        self.state = weights, *self.state[1:]
 
     @property
     def weights(self) -> Weights:

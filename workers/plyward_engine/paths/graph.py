@@ -2,11 +2,11 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
@@ -76,16 +76,17 @@ class NamedGraph:
         self,
         sources: Sequence[str],
         targets: Sequence[str],
-        weights: Sequence[float],
+        weights: ArrayLike,
         nodes: Sequence[str] = (),
-        places: Sequence[Sequence[float]] = (),
+        places: Mapping[str, Sequence[float]] | None = None,
         *,
         directed: bool = False,
     ) -> None:
-        """`places` are those of `nodes`, if they have any."""
+        """`places` are for all nodes or none, in the order of `nodes`."""
+        places = places or {}
         self.names = list(dict.fromkeys([*nodes, *sources, *targets]))
         self._numbers = numbers = dict(zip(self.names, range(len(self.names)), strict=True))
-        _check_names(self.names, nodes, has_places=bool(len(places)))
+        _check_names(self.names, nodes, places)
         tails, heads = (
             np.fromiter(map(numbers.__getitem__, ends), np.int32, len(ends))
             for ends in (sources, targets)
@@ -96,7 +97,7 @@ class NamedGraph:
             edge = f"the edge from {quoted(sources[at])} to {quoted(targets[at])}"
             cause = "is negative" if costs[at] < 0 else f"is not from 0 to {LARGEST_NUMBER:g}"
             raise InputError(f"graph.edges[{at}]", f"{edge} weighs {costs[at]:g}, which {cause}")
-        scaled = _scaled(np.array(places, float), tails, heads, costs)
+        scaled = _scaled(np.array([*places.values()], float), tails, heads, costs)
         # With neighbours numbered alike, a search stays in the processor's cache.
         links = coo_array((np.ones(len(tails), bool), (tails, heads)), (len(numbers),) * 2)
         old_numbers = reverse_cuthill_mckee(links.tocsr())
@@ -125,7 +126,7 @@ class NamedGraph:
         return np.take(self._new_numbers, nodes.reshape(-1, 2))
 
 
-def _check_names(names: list[str], listed: Sequence[str], *, has_places: bool) -> None:
+def _check_names(names: list[str], listed: Sequence[str], placed: Mapping[str, object]) -> None:
     if not names:
         raise InputError("graph.edges", "give the graph's edges, or its map_id")
     if len(names) > MOST_NODES:
@@ -135,9 +136,11 @@ def _check_names(names: list[str], listed: Sequence[str], *, has_places: bool) -
     for at, name in enumerate(listed):
         if at == len(names) or name != names[at]:
             raise InputError(f"graph.nodes[{at}]", f"{quoted(name)} is listed twice")
-    if has_places and len(names) > len(listed):
-        cause = f"{quoted(names[len(listed)])} has no coordinates; give them for all nodes or none"
-        raise InputError("graph.nodes", cause)
+    if 0 < len(placed) < len(names):
+        name = next(name for name in names if name not in placed)
+        raise InputError(
+            "graph.nodes", f"{quoted(name)} has no coordinates; give them for all nodes or none"
+        )
 
 
 def _scaled(

@@ -83,17 +83,15 @@ class PathSearch(Search[Routes]):
             kernel.resume(self._pause_at)
             if kernel.answered == len(self._numbers):
                 return StopReason.SOLVED
-            self._make_room_for(kernel.queries.at(kernel.answered).length)
-            if kernel.expanded >= self._pause_at and not self._awaits_room():
+            if unwritten := kernel.queries.at(kernel.answered).length:
+                self._make_room_for(unwritten)
+            elif kernel.expanded >= self._pause_at:
                 yield
-
-    def _awaits_room(self) -> bool:
-        return bool(self._kernel.queries.at(self._kernel.answered).length)
 
     def _make_room_for(self, length: int) -> None:
         kernel = self._kernel
         wanted = kernel.paths_used + length
         if wanted > 3 * MOST_REPORTED_NODES:
             kernel.paths, kernel.paths_used, self._is_too_long = Span.zeros(I32, 0), 0, True
-        elif length:
+        else:
             kernel.paths = Span.over(I32, np.resize(kernel.paths.array, 2 * wanted))

@@ -28,12 +28,14 @@ class Frame(Struct):
     move: I64
     trial: I64
     nodes_before: I64
-    estimate: I64  # the game's evaluation, if `may_prune`
+    impression: I64  # the game's evaluation, corrected by the history; set if `may_prune`
+    estimate: I64  # the same, within the bounds that the table has
     killer: I64  # the last quiet move that cut off at this ply
-    answer_slot: I64  # the move that led here, for `MoveOrder.answers`
-    repute: I64  # of the current move in the history: -1, 0 or 1
+    last_gist: I64  # of the move that led here
+    own_last_gist: I64  # and of the one before
+    repute: I64  # the plies by which the history shortens or lengthens the current move's reduction
     is_quiet: Flag  # the current move is
-    is_improving: Flag  # the estimate is no worse than two plies ago
+    is_improving: Flag  # the impression is no worse than two plies ago
     may_prune: Flag
 
 

@@ -123,13 +123,14 @@ class Negamax(Struct, Generic[G]):
         state, alpha = self.states[ply + 1], max(frame.alpha, frame.best)
         child.alpha, child.beta = -frame.beta if frame.trial == Trial.FULL else -alpha - 1, -alpha
         child.depth = frame.depth - (frame.depth != TO_THE_END)
+        child.own_last_gist = frame.last_gist
         if frame.trial == Trial.NULL_MOVE:
             state.skip_turn()
-            child.answer_slot = 0
-            child.depth = selective.depth_after_null_move(frame)
+            child.last_gist = 0
+            child.depth = selective.depth_after_null_move(self.selection, frame)
         else:
+            child.last_gist = state.gist(frame.move)
             state.play(frame.move)
-            child.answer_slot = frame.move
         if frame.trial == Trial.REDUCED:
             if state.is_threatened():
                 frame.trial = Trial.SCOUT
@@ -173,9 +174,7 @@ class Negamax(Struct, Generic[G]):
         # 3. At the horizon, take the estimate, unless tactics may improve on it.
         is_last = ply + 1 == len(self.frames) or frame.depth <= -self.selection.quiescence_plies
         if is_last or (is_selective and not is_threatened and frame.depth != TO_THE_END):
-            frame.estimate, self.has_guessed = min(max(state.evaluate(), least), most), True
-            earlier = self.frames[max(ply - 2, 0)]
-            frame.is_improving = not earlier.may_prune or frame.estimate >= earlier.estimate
+            self._estimate(state, frame, least, most)
             if is_last or selective.is_good_enough(self.selection, frame):
                 return frame.estimate
             if frame.depth <= 0:
@@ -189,6 +188,19 @@ class Negamax(Struct, Generic[G]):
                 frame.trial = Trial.NULL_MOVE
                 return UNDECIDED
         return self._begin_moves()
+
+    @kernel
+    def _estimate(self, state: G, frame: Frame, least: int, most: int) -> None:
+        value, history, self.has_guessed = state.evaluate(), self.order.history, True
+        if history.is_used():
+            value += history.correction(state.structure(), self.ply)
+        frame.estimate = frame.impression = min(max(value, least), most)
+        earlier = self.frames[max(self.ply - 2, 0)]
+        frame.is_improving = not earlier.may_prune or frame.impression >= earlier.impression
+        if history.is_used() and frame.key:
+            entry = self.table.find(frame.key)
+            bounded = min(max(frame.impression, entry.lower), entry.upper)
+            frame.estimate = bounded if abs(bounded) < HUNCH else frame.impression
 
     @kernel
     def _begin_moves(self) -> int:
@@ -222,28 +234,29 @@ class Negamax(Struct, Generic[G]):
             move = self.moves[index]
             if frame.depth > 1:
                 self.table.prefetch(self._proof_key_after(state, move))
-            priority = state.priority(move) if count > 1 or frame.depth <= 0 else 0
-            self.order.enter(frame, self.ply, index, move, priority)
-        return self._next_trial(frame)
+            self.order.enter(state, frame, self.ply, index, move)
+        return self._next_trial(state, frame)
 
     @kernel
-    def _next_trial(self, frame: Frame) -> bool:
-        if frame.tried == frame.count:
-            return False
-        self.order.take_best(frame, self.ply)
-        frame.trial = Trial.SCOUT if frame.tried else Trial.FULL
-        frame.tried += 1
-        if self.is_selective and frame.depth != TO_THE_END and frame.is_quiet:
+    def _next_trial(self, state: G, frame: Frame) -> bool:
+        while frame.tried < frame.count:
+            self.order.take_best(state, frame, self.ply)
+            frame.trial = Trial.SCOUT if frame.tried else Trial.FULL
+            frame.tried += 1
+            if not (self.is_selective and frame.depth != TO_THE_END and frame.is_quiet):
+                return True
             if frame.may_prune and selective.is_hopeless(self.selection, frame):
                 return False
-            if selective.is_late(self.selection, frame):
-                frame.trial = Trial.REDUCED
-        return True
+            if not (frame.may_prune and selective.is_bad(self.selection, state, frame)):
+                if selective.is_late(self.selection, frame):
+                    frame.trial = Trial.REDUCED
+                return True
+        return False
 
     @kernel
     def _hear(self, value: int) -> int:
         """Take the value of the last trial. Returns the node's own once that is known."""
-        frame = self.frames[self.ply]
+        state, frame = self.states[self.ply], self.frames[self.ply]
         if frame.trial == Trial.NULL_MOVE:
             return min(value, HUNCH) if value >= frame.beta else self._begin_moves()
         if value > max(frame.alpha, frame.best):
@@ -257,9 +270,12 @@ class Negamax(Struct, Generic[G]):
             frame.best_move = frame.move
         frame.best = max(frame.best, value)
         if value >= frame.beta:
-            self.order.reward(frame, self.ply)
-        elif self._next_trial(frame):
+            self.order.reward(state, frame, self.ply)
+        elif self._next_trial(state, frame):
             return UNDECIDED
+        if self.order.history.is_used() and selective.shows_an_error(state, frame):
+            error = frame.best - frame.impression
+            self.order.history.correct(state.structure(), self.ply, error, frame.depth)
         if frame.key:
             self._remember(frame)
         return frame.best

@@ -1,6 +1,7 @@
 """When a selective alpha-beta takes each of the shortcuts that a game allows."""
 
-from plyward_engine.games.hints import Selection
+from plyward_engine.games.game import Game
+from plyward_engine.games.hints import URGENT, Selection
 from plyward_engine.games.values import HUNCH
 from plyward_engine.native import kernel
 from plyward_engine.native.bits import bit_length
@@ -9,6 +10,7 @@ from plyward_engine.search.table import NO_MOVE
 
 _FUTILE_PLIES = 6
 """Nodes this close to the horizon are judged by their estimate and the futility margin."""
+_RECKLESS_PLIES = 4
 _LEAST_MOVES = 3
 """Before any is reduced or left out."""
 
@@ -42,8 +44,9 @@ def may_pass(selection: Selection, frame: Frame, parent: Frame) -> bool:
 
 
 @kernel
-def depth_after_null_move(frame: Frame) -> int:
-    return max(frame.depth - 4 - frame.depth // 5, 0)
+def depth_after_null_move(selection: Selection, frame: Frame) -> int:
+    lead = (frame.estimate - frame.beta) // (2 * selection.futility_margin or HUNCH)
+    return max(frame.depth - 4 - frame.depth // 4 - min(lead, 3), 0)
 
 
 @kernel
@@ -61,8 +64,18 @@ def is_hopeless(selection: Selection, frame: Frame) -> bool:
 
 
 @kernel
+def is_bad(selection: Selection, state: Game, frame: Frame) -> bool:
+    """The current quiet move alone may be left out."""
+    if frame.best < -HUNCH or not selection.reductions or frame.depth > _RECKLESS_PLIES:
+        return False
+    return (frame.repute <= -2 and frame.depth <= 2) or state.is_reckless(frame.move)
+
+
+@kernel
 def is_late(selection: Selection, frame: Frame) -> bool:
-    return selection.reductions and frame.depth >= 3 and frame.tried > _LEAST_MOVES
+    """With a history, the order of moves can be trusted sooner."""
+    is_deep = frame.depth >= 3
+    return selection.reductions and is_deep and frame.tried > _LEAST_MOVES - selection.history
 
 
 @kernel
@@ -70,3 +83,14 @@ def reduced_depth(frame: Frame) -> int:
     """The deeper the search and the later the move, the more it loses."""
     reduction = bit_length(frame.depth) * bit_length(frame.tried) // 6 + _is_scouting(frame)
     return max(frame.depth - 1 - max(reduction - frame.repute, 0), 1)
+
+
+@kernel
+def shows_an_error(state: Game, frame: Frame) -> bool:
+    """A finished node's value differs from its impression, and no tactic accounts for that."""
+    if not frame.may_prune or frame.depth <= 0 or abs(frame.best) >= HUNCH:
+        return False
+    if frame.best <= frame.alpha:
+        return frame.best < frame.impression
+    is_telling = frame.best < frame.beta or frame.best > frame.impression
+    return is_telling and state.priority(frame.best_move) < URGENT

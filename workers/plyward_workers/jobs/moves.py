@@ -34,7 +34,7 @@ _NODES_A_SECOND = 50e6
 _KEPT_ENTRIES = 8192
 _KEPT_ENTRIES_AHEAD = 1024
 _PLIES_AHEAD = 2
-_PLIES_BACK = 4
+PLIES_BACK = 4
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class AlphaBetaJob(MoveJob[Analysis]):
         if self._starts_afresh:
             return []
         key = self.position.state.key()
-        searched = (*self.position.earlier_keys[-_PLIES_BACK:], key)
+        searched = (*self.position.earlier_keys[-PLIES_BACK:], key)
         return [self._block("ahead", key), *(self._block("at", key) for key in searched)]
 
     def findings_to_keep(

@@ -35,4 +35,4 @@ class Generation:
     score: float
     """Against the best network before it, which it replaces at 0.5 or more."""
     elo: float
-    """The best network's, over the one that the run began with. Gating makes it a little too high."""
+    """The best network's, over the run's first. Gating makes it a little too high."""

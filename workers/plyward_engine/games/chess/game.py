@@ -62,8 +62,7 @@ class Chess(Board):
         return board
 
     def annotate(self, start: str, rules: Rules, notes: Sequence[Note]) -> str:
-        record = _read_start(start, rules)
-        return write_pgn(record.fen, record.tags, notes)
+        return write_pgn(_read_start(start, rules), notes)
 
     def rows(self) -> list[str]:
         letters = [LETTERS[kind] for kind in self.squares]
@@ -146,3 +145,16 @@ class Chess(Board):
     @kernel
     def plies_since_repeat(self) -> int:
         return self.repeat_distance
+
+    @kernel
+    def is_reckless(self, move: int) -> bool:
+        return loses_material(self, move & 63, move >> 6 & 63)
+
+    @kernel
+    def gist(self, move: int) -> int:
+        """The piece and its target."""
+        return 64 * self.squares[move & 63] + (move >> 6 & 63)
+
+    @kernel
+    def structure(self) -> int:
+        return scramble(scramble(self.pieces(0, PAWN)) ^ self.pieces(1, PAWN))

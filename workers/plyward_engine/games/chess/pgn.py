@@ -1,4 +1,4 @@
-"""Finds the start and the main line of a PGN game.
+"""Finds the start, the main line and the remarks of a PGN game.
 
 python-chess is not used for this: it passes over what it cannot read, so `nf3` would become `f3`.
 Here every word of the main line goes to the rules, which refuse it with its number.
@@ -6,6 +6,7 @@ Here every word of the main line goes to the rules, which refuse it with its num
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -19,8 +20,8 @@ _TAG = r'\[[ \t]*(?P<tag>\w{1,64})[ \t]*"(?P<value>.{0,255}?)"[ \t]*\]'
 _TOKEN = re.compile(
     rf"""{_TAG}
     | (?P<result> 1-0 | 0-1 | 1/2-1/2 | ½-½ | \* )
-    | \{{[^}}]*\}} | ;.* | ^%.*  # comments
-    | \$\d+ | e\.p\. | [0-9]+(?:\.+|(?=\s)) | (?!--)[^\w\s(){{}}\[]+  # glyphs and move numbers
+    | (?P<remark> \{{[^}}]*\}} | \$\d+ ) | ;(?P<aside> .* ) | ^%.*
+    | (?P<number> [0-9]+(?:\.+|(?=\s)) ) | e\.p\. | (?!--)[^\w\s(){{}}\[]+  # signs such as +-
     | (?P<bracket> [()] )
     | (?P<move> [^\s(){{;$,]+ | \{{[^}}]* )
     """,
@@ -32,6 +33,8 @@ _TOKEN = re.compile(
 class Record:
     tags: dict[str, str] = field(default_factory=dict)
     moves: list[str] = field(default_factory=list)
+    remarks: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The words of the comments, glyphs and variations that follow so many moves."""
 
     @property
     def fen(self) -> str:
@@ -56,6 +59,10 @@ def _records(text: str) -> Iterator[Record]:
     first_tag = re.search(_TAG, text)  # anything above it is a title
     record, depth = Record(), 0
     for token in _TOKEN.finditer(text, first_tag.start() if first_tag else 0):
+        if token["aside"]:
+            record.remarks[len(record.moves)].append(f"{{{token['aside'].replace('}', ')')}}}")
+        elif token["remark"] or token["bracket"] or (depth and (token["move"] or token["number"])):
+            record.remarks[len(record.moves)].append(token[0])
         if token["tag"]:
             if record.moves and not depth:
                 yield record

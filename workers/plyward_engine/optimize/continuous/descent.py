@@ -71,11 +71,8 @@ class Descent(Struct):
             return self._ask_for_slopes(objective)
         first, count = (self.rung, 1) if self.is_frugal else (0, LANES)
         for variable in range(len(self.point)):
-            axis, row, here = (
-                objective.axes[variable],
-                objective.row(variable),
-                self.point[variable],
-            )
+            axis, here = objective.axes[variable], self.point[variable]
+            row = objective.row(variable)
             stride = self.direction[variable] * self.scales[variable]
             for lane in range(count):
                 row[lane] = axis.clamp(here + stride * _LADDER[first + lane])
@@ -134,20 +131,13 @@ class Descent(Struct):
         objective.fill_lanes(2 * count, self.point)
         for pair in range(count):
             variable = first + pair
-            axis, row, here = (
-                objective.axes[variable],
-                objective.row(variable),
-                self.point[variable],
-            )
+            axis, here = objective.axes[variable], self.point[variable]
             if not self.pairs:
                 self.scales[variable] = max(abs(here), 0.1 * axis.width * self.spacing**0.25)
             spacing = (
                 self.moves_integers if axis.is_integer else self.spacing * self.scales[variable]
             )
-            row[2 * pair], row[2 * pair + 1] = (
-                axis.clamp(here - spacing),
-                axis.clamp(here + spacing),
-            )
+            objective.straddle(variable, pair, spacing)
         return 2 * count
 
     @kernel

@@ -103,17 +103,10 @@ class LeastSquares(Struct):
         objective.fill_lanes(2 * count, self.point)
         for pair in range(count):
             variable = self.slopes_known + pair
-            axis, row, here = (
-                objective.axes[variable],
-                objective.row(variable),
-                self.point[variable],
-            )
+            axis, here = objective.axes[variable], self.point[variable]
             size = max(abs(here), self.floors[variable]) or 1e-3 * axis.width
             spacing = 0.0 if axis.is_integer else _SPACING * size
-            row[2 * pair], row[2 * pair + 1] = (
-                axis.clamp(here - spacing),
-                axis.clamp(here + spacing),
-            )
+            objective.straddle(variable, pair, spacing)
         return 2 * count
 
     @kernel

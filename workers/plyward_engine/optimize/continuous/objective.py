@@ -73,6 +73,12 @@ class Objective(Struct):
         return self.interpreter.row(variable)
 
     @kernel
+    def straddle(self, variable: int, pair: int, spacing: float) -> None:
+        """Move a variable down in one lane of a pair, and up in the other."""
+        axis, row = self.axes[variable], self.row(variable)[2 * pair :]
+        row[0], row[1] = axis.clamp(row[0] - spacing), axis.clamp(row[1] + spacing)
+
+    @kernel
     def read_lane(self, lane: int, point: Vector) -> None:
         for variable in range(len(self.axes)):
             point[variable] = self.row(variable)[lane]
