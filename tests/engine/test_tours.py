@@ -54,6 +54,14 @@ def test_degenerate_points(points, length):
     assert solve(problem, 60_000).value == pytest.approx(length, rel=0.003)
 
 
+@pytest.mark.parametrize("iterations", range(1, 400, 19))
+def test_a_target_out_of_reach_ends_with_the_budget(iterations):
+    problem = TourProblem.of(Metric.REAL, np.random.default_rng(0).random((9, 3)), target=0)
+    search = TourSearch(problem, Annealing(), Plan(1, iterations))
+    finish(search, 1000)
+    assert search.iterations == iterations
+
+
 def test_slicing_changes_nothing_and_a_start_is_never_made_worse():
     points = np.random.default_rng(0).random((300, 3))
     good = solve(TourProblem.of(Metric.REAL, points), 5000, 1)

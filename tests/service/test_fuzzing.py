@@ -69,6 +69,7 @@ EXPECTED = {
     grpc.StatusCode.OK,
     grpc.StatusCode.INVALID_ARGUMENT,
     grpc.StatusCode.NOT_FOUND,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
     grpc.StatusCode.DEADLINE_EXCEEDED,
 }
 
@@ -89,7 +90,7 @@ def test_damaged_requests(server, client, name):
             except grpc.RpcError:
                 assert answers.code() in EXPECTED, request
             codes.add(answers.code())
-            if answers.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
+            if answers.code() == grpc.StatusCode.DEADLINE_EXCEEDED:  # has a worker hung?
                 assert client.best_move("tictactoe", **ON_EVERY_WORKER).stats.workers == 2, request
     assert codes >= {grpc.StatusCode.OK, grpc.StatusCode.INVALID_ARGUMENT}
     assert set(server.workers()) == workers

@@ -173,7 +173,7 @@ class PacedAnnealer(Restarter):
 
     def _paced(self, schedule: Schedule) -> Steps[None]:
         """The last few hundredths of the budget are left for the run to settle."""
-        steps = (self.iteration_limit - self.iterations) // self._step_iterations
+        steps = max((self.iteration_limit - self.iterations) // self._step_iterations, 1)
         schedule.end_in(most_steps := steps - min(steps // 2, 2 + steps // 100))
         if not self._plan.seconds:
             yield from self._finish(self._advance)
