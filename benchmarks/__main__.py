@@ -35,6 +35,7 @@ SLOW = [
     "gomoku",
     "book",
     "networks",
+    "self_play",
     "ladder",
     "reviews",
     "limits",

@@ -17,7 +17,7 @@ from tests.harness import ROOT, Server
 from tests.problems import installed_objectives
 
 SIZE, FUNCTIONS = 10, range(1, 25)
-INSTANCES_BY_BUDGET = {2_000: 5, 10_000: 5, 100_000: 2}
+INSTANCES_BY_BUDGET = {2_000: 5, 10_000: 5, 100_000: 1}
 TARGETS = 10 ** np.linspace(2, -8, 51)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from plyward.v1.common_pb2 import STOP_REASON_SOLVED
 
-WIDTH, HEIGHT = 7, 6
+WIDTH = 7
 COLUMNS = "1234567"
 ENDGAME_STONES = 34
 

@@ -1,7 +1,6 @@
 """Parses the command line and reports errors. Commands import the engine only when they need it."""
 
 import argparse
-import gc
 import os
 import sys
 
@@ -11,7 +10,6 @@ from plyward.errors import InvalidRequestError, PlywardError
 
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    gc.set_threshold(50_000)  # else a large file or request spends half of its time being scanned
     parser = argparse.ArgumentParser(
         prog="plyward",
         description="Best moves, minima and shortest paths, from a server or in this process.",

@@ -96,6 +96,7 @@ def _run(options: argparse.Namespace) -> None:
         sys.exit(NOT_FOUND)
 
 
+@searching.reading_files()
 def _read_task(options: argparse.Namespace) -> _Task:
     given = {name for name, value in vars(options).items() if value not in (None, False)}
     kind = next((kind for kind in _OPTIONS if kind in given), "line")

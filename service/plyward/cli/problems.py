@@ -58,6 +58,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     searching.add_decimal_option(parser)
 
 
+@searching.reading_files()
 def read_problem(options: argparse.Namespace) -> Problem:
     kinds = [
         kind

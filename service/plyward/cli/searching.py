@@ -1,10 +1,12 @@
 """What the search commands share: their options, the client, and progress."""
 
 import argparse
+import contextlib
+import gc
 import importlib.util
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -155,6 +157,16 @@ def chosen(options: argparse.Namespace, known: Any) -> Any:
         for name, value in given
         if name in known.__optional_keys__ and value is not None
     }
+
+
+@contextlib.contextmanager
+def reading_files() -> Iterator[None]:
+    """Garbage collection would scan a large file's rows again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def spinner() -> Status:

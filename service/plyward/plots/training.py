@@ -12,7 +12,7 @@ def draw(history: Sequence[Generation]) -> Figure:
     strength, losses = figure.subplots(2, sharex=True)
     games = [row.games for row in history]
     strength.plot([0, *games], [0, *(row.elo for row in history)], "o-")
-    strength.set(ylabel="Elo, summed over the gating matches")
+    strength.set(ylabel="Elo, by the gates")
     losses.plot(games, [row.policy_loss for row in history], label="policy")
     losses.plot(games, [row.value_loss for row in history], label="value")
     losses.set(xlabel="games", ylabel="loss")
