@@ -1,6 +1,7 @@
 """Each level against the one below, and level 1 against random play.
 
-Each pair of games begins with the same two random moves. Set GAMES to a list of names to run only those.
+Each pair of games begins with the same two random moves.
+Set GAMES to a list of names to run only those.
 """
 
 import contextlib

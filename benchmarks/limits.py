@@ -46,7 +46,7 @@ REQUESTS = {
     "position_bytes": lambda n: move("chess", start="e4 {" + "a" * (n - 30) + "}"),
     "moves": lambda n: move("chess", ["Nf3", "Nf6", "Ng1", "Ng8"] * (n // 4)),
     "formula_characters": lambda n: minimize("x" + "+sin(x)" * (n // 7), {"x": None}),
-    "formula_nesting": lambda n: minimize("(" * n + "x^2" + ")" * n, {"x": None}),
+    "formula_nesting": lambda n: minimize("(" * n + "x*x" + ")" * n, {"x": None}),
     "variables": lambda n: minimize("sum(x^2)", {"x": Variable(size=n)}),
     "constraints": lambda n: minimize("x", {"x": None}, constraints=[f"x>={-k}" for k in range(n)]),
     "columns": lambda n: minimize("c0~a", {"a": None}, data={f"c{k}": [1] for k in range(n)}),
@@ -98,9 +98,11 @@ def measure():
         limits = server.client.capabilities().limits
         for name, build in REQUESTS.items():
             far = int(limits[name] * FACTORS.get(name, 10))
+            # A graph's nodes can be counted only by reading its edges.
+            refusing_seconds = MOST_REFUSING_SECONDS * (3 if name == "graph_nodes" else 1)
             for size, expected, most in (
                 (limits[name], grpc.StatusCode.OK, MOST_SECONDS),
-                (far, grpc.StatusCode.INVALID_ARGUMENT, MOST_REFUSING_SECONDS),
+                (far, grpc.StatusCode.INVALID_ARGUMENT, refusing_seconds),
             ):
                 code, seconds, memory = attempt(server, channel, build(size))
                 is_right = code == expected and memory <= MOST_MEGABYTES

@@ -39,7 +39,7 @@ def go(client):
     terms, gnu_go = Terms("go", {"size": "9"}, 0.1), f"gtp='{program('gnugo')} {GNU_GO}'"
     yield match("Go, 200 against UCT's 2,000", client, terms, (FEW, MANY), 20, 0.75)
     players = "algorithm=puct", "algorithm=mcts"
-    yield match("Go, against MCTS at 0.1 s a move", client, terms, players, 50, 0.6)
+    yield match("Go, against MCTS at 0.1 s a move", client, terms, players, 80, 0.6)
     yield match("Go, against GNU Go", client, terms, (players[0], gnu_go), 10, 0, opening_plies=0)
 
 

@@ -24,7 +24,9 @@ def measure():
         with Client(networks=files) as client:
             for file in files:
                 players = f"network={file.stem} iterations=30", RIVAL
-                yield (figure := match(file.stem, client, Terms("connect4", {}, 0), players, 100, 0))
+                yield (
+                    figure := match(file.stem, client, Terms("connect4", {}, 0), players, 100, 0)
+                )
                 scores.append(figure.value)
     trend = np.polyfit(range(len(scores)), scores, 1)[0]
     yield Figure("gain in the score for each network that passed the gate", trend, at_least=0.02)

@@ -46,7 +46,7 @@ x-server: &server
     - ray-secret:/secrets/ray:ro
     - redis-secret:/secrets/redis:ro
   networks: [cluster, front]
-  mem_limit: 6g
+  mem_limit: 12g  # for four of the largest requests at once
   stop_grace_period: 30s
   healthcheck:
     <<: *health

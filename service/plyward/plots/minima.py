@@ -22,7 +22,9 @@ _CURVE_POINTS = 400
 def draw(problem: Problem, answer: minima_pb2.MinimizeResponse) -> Figure:
     figure = Figure(figsize=(8, 6), dpi=120, layout="constrained")
     axes = figure.subplots()
-    axes.set_title(f"Best value: {answer.value:.10g}" if answer.feasible else "No feasible point was found")
+    axes.set_title(
+        f"Best value: {answer.value:.10g}" if answer.feasible else "No feasible point was found"
+    )
     if isinstance(problem.objective, minima_pb2.Tour) and len(cities := _places(problem.objective)):
         _draw_tour(axes, cities[[*answer.order, 0]])
     elif not _draw_fit(axes, problem, answer):

@@ -17,7 +17,7 @@ from plyward.server.readers import Readers
 from plyward.v1 import paths_pb2
 from plyward_engine.errors import InputError, check_count, quoted
 from plyward_engine.paths.graph import MOST_EDGES, MOST_NODES, NamedGraph
-from plyward_engine.paths.grid import Grid
+from plyward_engine.paths.grid import LONGEST_SIDE, Grid
 from plyward_engine.sources import digest
 from plyward_workers.store import RedisStore, Store
 
@@ -44,6 +44,7 @@ class Atlas:
             return None
         message = getattr(request, kind)
         if not message.map_id:
+            _check_size(message)
             return await self._add(kind, message, is_shared=not request.skip_cache)
         if given := [name for name in _MAP_FIELDS[kind] if getattr(message, name)]:
             raise InputError(f"{kind}.{given[0]}", "is part of the map, so not with a map_id")
@@ -74,6 +75,15 @@ class Atlas:
         return found
 
 
+def _check_size(message: MapMessage) -> None:
+    """Before the map is copied and hashed."""
+    if isinstance(message, paths_pb2.Grid):
+        check_count("grid.rows", len(message.rows), LONGEST_SIDE)
+    else:
+        check_count("graph.edges", len(message.edges) + len(message.sources), MOST_EDGES)
+        check_count("graph.nodes", len(message.nodes), MOST_NODES)
+
+
 def _take_map(kind: str, message: Any) -> bytes:
     """Swap the map's own fields for its id, and return them."""
     fields = given_fields(message)
@@ -90,8 +100,6 @@ def _read_map(message: MapMessage) -> Map:
     if isinstance(message, paths_pb2.Grid):
         return Grid(list(message.rows), message.costs, message.terrain)
     edges, nodes, count = message.edges, message.nodes, len(message.sources)
-    check_count("graph.edges", len(edges) + count, MOST_EDGES)
-    check_count("graph.nodes", len(nodes), MOST_NODES)
     for name, length in (
         ("targets", len(message.targets)),
         ("weights", len(message.weights) or count),

@@ -97,7 +97,7 @@ class PathQuestion(Question[FindPathResponse]):
         self._write_routes(answer, parts)
         costs = np.concatenate([np.empty(0), *(part.costs for part in parts)])
         found = costs[costs < math.inf]
-        answer.found, answer.cost = len(found) == (self._batch or 1), math.fsum(found)
+        answer.found, answer.cost = len(found) == (self._batch or 1), math.fsum(found.tolist())
         if len(found) and not self._request.line.heuristic.strip():
             answer.optimal, answer.bound = self._weight == 1, self._weight
         for node, g, h in parts[0].trace.tolist() if parts else ():

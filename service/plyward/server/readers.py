@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 _INLINE_BYTES = 4096
 _THREADS = 4
-"""Each may need a gigabyte."""
+"""Each may need two gigabytes."""
 
 
 class Readers:

@@ -1,8 +1,9 @@
 """Graphs with named nodes."""
 
 import functools
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,9 +85,9 @@ class NamedGraph:
     ) -> None:
         """`places` are for all nodes or none, in the order of `nodes`."""
         places = places or {}
-        self.names = list(dict.fromkeys([*nodes, *sources, *targets]))
-        self._numbers = numbers = dict(zip(self.names, range(len(self.names)), strict=True))
+        self.names = _distinct(itertools.chain(nodes, sources, targets))
         _check_names(self.names, nodes, places)
+        self._numbers = numbers = dict(zip(self.names, range(len(self.names)), strict=True))
         tails, heads = (
             np.fromiter(map(numbers.__getitem__, ends), np.int32, len(ends))
             for ends in (sources, targets)
@@ -126,11 +127,18 @@ class NamedGraph:
         return np.take(self._new_numbers, nodes.reshape(-1, 2))
 
 
+def _distinct(names: Iterator[str]) -> list[str]:
+    seen: dict[str, None] = {}
+    while batch := dict.fromkeys(itertools.islice(names, 100_000)):
+        seen |= batch
+        if len(seen) > MOST_NODES:
+            raise InputError("graph", f"it has more nodes than the limit of {MOST_NODES:,}")
+    return list(seen)
+
+
 def _check_names(names: list[str], listed: Sequence[str], placed: Mapping[str, object]) -> None:
     if not names:
         raise InputError("graph.edges", "give the graph's edges, or its map_id")
-    if len(names) > MOST_NODES:
-        raise InputError("graph", f"there are {len(names):,} nodes; the limit is {MOST_NODES:,}")
     if "" in names:
         raise InputError("graph", "a node, or an end of an edge, has no name")
     for at, name in enumerate(listed):

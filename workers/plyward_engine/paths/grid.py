@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from plyward_engine.errors import LARGEST_NUMBER, InputError, check_count, quoted
 from plyward_engine.paths.grid_spaces import Cells, Jumps, Layout
 from plyward_engine.paths.moves import Movement, surroundings
-from plyward_engine.paths.routes import MOST_REPORTED_NODES
 from plyward_engine.paths.space import Nodes, Space, World
+from plyward_engine.paths.spelling import spell_out
 
 LONGEST_SIDE = 4096
 
@@ -115,29 +115,12 @@ class GridWorld(World):
         return Cells.of(layout, grid.costs)
 
     def spell_out(self, nodes: Nodes, lengths: Nodes) -> tuple[Nodes, Nodes]:
-        """Between two search nodes, a path runs straight."""
-        ends = np.cumsum(lengths)
-        y, x = np.divmod(nodes, self.map.width)
-        across, down = np.diff(x, prepend=0), np.diff(y, prepend=0)
-        is_first = np.zeros(len(nodes) + 1, bool)
-        is_first[ends - lengths] = is_first[-1] = True
-        if self.detail is Detail.TURNS:
-            heading = 3 * np.sign(across) + np.sign(down)
-            counts = is_first[:-1] | is_first[1:] | (heading != np.roll(heading, -1))
-            reported = nodes[counts]
-        else:
-            counts = np.where(is_first[:-1], 1, np.maximum(abs(across), abs(down)))
-            strides = np.diff(nodes, prepend=0) // counts
-            fits = counts.sum() <= MOST_REPORTED_NODES
-            reported = np.repeat(strides, counts * fits).cumsum(dtype=np.int32)
-        totals = np.append(0, counts.cumsum())[ends]
-        return reported, np.diff(totals, prepend=0).astype(np.int32)
+        return spell_out(nodes, lengths, self.map.width, wants_turns=self.detail is Detail.TURNS)
 
 
 def _read_cells(rows: Sequence[str]) -> NDArray[np.uint8]:
     if not (rows and rows[0]):
         raise InputError("grid.rows", "give the map's rows, or its map_id")
-    check_count("grid.rows", len(rows), LONGEST_SIDE)
     check_count("grid.rows[0]", len(rows[0]), LONGEST_SIDE, " cells")
     for y, row in enumerate(rows):
         if len(row) != len(rows[0]):

@@ -45,7 +45,7 @@ class PathSearch(Search[Routes]):
             world.prunes_by_parent and weight > 1,
             world.most_successors,
             queries,
-            paths=Span.zeros(I32, 4096 * wants_paths),
+            paths=Span.zeros(I32, (4096 + 8 * len(numbers)) * wants_paths),
             trace=Trace.of(wants_trace),
         )
         self._kernel.open.prepare(world.usual_step, 4096)
