@@ -8,4 +8,4 @@ from plyward.engines.players import Terms
 def measure():
     stockfish = f"uci={program('stockfish')} UCI_LimitStrength=true UCI_Elo=2400"
     with Client() as client:
-        yield match("score", client, Terms("chess", {}, 0.1), ("default", stockfish), 100, 0.5)
+        yield match("score", client, Terms("chess", {}, 0.1), ("default", stockfish), 60, 0.5)

@@ -40,6 +40,18 @@ def test_an_answer_shows_priors_values_and_visits(client):
     assert sum(candidate.visits for candidate in answer.candidates) == 299
 
 
+def test_the_go_network_is_the_default_only_on_its_own_board_and_by_time(client, tmp_path):
+    def chosen(**options):
+        return client.best_move("go", **options).network
+
+    assert chosen(rules=NINE, time=0.05) == "go9"
+    assert chosen(rules=NINE, iterations=50) == chosen(rules=NINE, level=2) == ""
+    assert chosen(rules=NINE | {"komi": "0.5"}, time=0.05) == ""
+    (tmp_path / "unproven.onnx").write_bytes(shipped("go9").model)
+    with Client(networks=[tmp_path / "unproven.onnx"]) as local:
+        assert local.best_move("go", rules=NINE, time=0.05).network == "go9"
+
+
 def test_lambda_mixes_the_networks_value_with_a_rollouts():
     """X wins this however it goes on, and the network says that every position is level."""
     root = replay(find_game("go"), "(;SZ[5]KM[-100])").state

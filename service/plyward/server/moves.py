@@ -28,6 +28,7 @@ from plyward_engine.errors import InputError, check_count, quoted
 from plyward_engine.games.game import Game
 from plyward_engine.games.position import Position
 from plyward_engine.games.values import UNDECIDED
+from plyward_engine.learn.library import STRONGEST
 from plyward_engine.resumable import StopReason
 from plyward_engine.search.analysis import Analysis, Branch
 from plyward_engine.search.final_move import FinalMove
@@ -52,7 +53,7 @@ class MoveQuestion(Question[BestMoveResponse]):
         """A review gives the position already read, and its searches give way to all others."""
         position = reviewed or offer.read(request.position)
         self._state = state = position.state
-        self._algorithm = algorithm = _choose_algorithm(request, state)
+        self._algorithm = algorithm = _choose_algorithm(request, state, offer)
         settings = _read_settings(request, is_monte_carlo=algorithm in _MONTE_CARLO)
         settings = dataclasses.replace(settings, is_background=bool(reviewed))
         allowed = _read_allowed(request, state)
@@ -64,7 +65,8 @@ class MoveQuestion(Question[BestMoveResponse]):
         self._options: object = None
         self._network = ""
         if algorithm == GAME_ALGORITHM_PUCT:
-            network = offer.library.find(request.network, state)
+            is_default = not (request.algorithm or request.mcts.ListFields())
+            network = offer.library.find(request.network or STRONGEST * is_default, state)
             options = _read_mcts_options(request.mcts, algorithm)
             self._options, self._network = (options, network.name, network.identity), network.name
             self.job = PuctJob(
@@ -148,7 +150,9 @@ class MoveQuestion(Question[BestMoveResponse]):
         )
 
 
-def _choose_algorithm(request: BestMoveRequest, state: Game) -> games_pb2.GameAlgorithm.ValueType:
+def _choose_algorithm(
+    request: BestMoveRequest, state: Game, offer: Offer
+) -> games_pb2.GameAlgorithm.ValueType:
     check_enum("algorithm", games_pb2.GameAlgorithm, request.algorithm)
     has_mcts_options = bool(request.mcts.ListFields())
     needs_network = bool(request.network) or request.mcts.HasField("rollout_share")
@@ -161,10 +165,13 @@ def _choose_algorithm(request: BestMoveRequest, state: Game) -> games_pb2.GameAl
         return request.algorithm
     if needs_network:
         return GAME_ALGORITHM_PUCT
-    wants_depth = given_fields(request.budget).keys() == {"depth"}
-    if has_mcts_options or (state.prefers_monte_carlo() and not wants_depth):
-        return GAME_ALGORITHM_MCTS
-    return GAME_ALGORITHM_ALPHA_BETA
+    limits = given_fields(request.budget).keys()
+    if not has_mcts_options and (limits == {"depth"} or not state.prefers_monte_carlo()):
+        return GAME_ALGORITHM_ALPHA_BETA
+    # A network's simulation is many times as slow, so a count of them would mean something else.
+    is_by_time = not (has_mcts_options or request.level or "iterations" in limits)
+    has_network = is_by_time and offer.library.is_strongest(state)
+    return GAME_ALGORITHM_PUCT if has_network else GAME_ALGORITHM_MCTS
 
 
 def _read_settings(request: BestMoveRequest, *, is_monte_carlo: bool) -> Settings:

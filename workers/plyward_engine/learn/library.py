@@ -9,6 +9,8 @@ from plyward_engine.games.game import Game
 from plyward_engine.learn.network import Network
 
 _SHIPPED = Path(__file__).parents[1] / "networks"
+STRONGEST = "go9"
+"""It beats its game's other searches at equal time."""
 
 
 class Library:
@@ -21,6 +23,10 @@ class Library:
     @property
     def networks(self) -> dict[str, Network]:
         return _shipped() | self._own
+
+    def is_strongest(self, state: Game) -> bool:
+        """Whether PUCT with `STRONGEST` is the search to use, if none is named."""
+        return bool(state.encoding()) and self.networks[STRONGEST].suits(state)
 
     def find(self, name: str, state: Game) -> Network:
         """With no name, the last that suits the position. The operator's come last."""

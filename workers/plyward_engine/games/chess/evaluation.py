@@ -1,4 +1,4 @@
-"""The chess evaluation, in centipawns: the network's, once it has caught up with the board."""
+"""The chess evaluation: the network's, once it has caught up with the board."""
 
 from plyward_engine.games.chess.attacks import KING, PAWN
 from plyward_engine.games.chess.board import Board
@@ -7,7 +7,7 @@ from plyward_engine.native import kernel, subroutine
 from plyward_engine.native.bits import count_ones, lowest_one, without_lowest
 
 SCALE = 160.0
-"""The lead at which the odds of winning are e to 1."""
+"""The lead at which the odds of winning are e to 1, in the shallow games that train it."""
 
 
 @subroutine

@@ -22,7 +22,7 @@ from plyward_engine.games.position import play_named
 from plyward_engine.games.records import Note, Ply
 from plyward_engine.games.rules import Rules
 from plyward_engine.games.squares import FILES
-from plyward_engine.games.values import LOSS
+from plyward_engine.games.values import HUNCH, LOSS
 from plyward_engine.native import kernel
 from plyward_engine.native.random import scramble
 
@@ -46,7 +46,7 @@ class Chess(Board):
         "the rule `game` picks one of a PGN's games."
     )
     PLAYERS = ("White", "Black")
-    EVALUATION_SCALE = evaluation.SCALE
+    EVALUATION_SCALE = 96.0  # from tools/calibrate_chess.py
     LONGEST_PROOF = DRAWN_CLOCK - CLOCK_IN_KEY
 
     @classmethod
@@ -88,6 +88,10 @@ class Chess(Board):
 
     def may_play_on(self) -> bool:
         return self.result() != LOSS
+
+    def estimated_score(self, value: int) -> float:
+        """Centipawns, so that a knight in the opening is about 300."""
+        return float(min(max(2 * value, -HUNCH), HUNCH))
 
     def proven_score(self, value: int, *, is_exact: bool) -> float | None:
         """30,000 less the plies to the quickest mate found."""
