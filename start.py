@@ -42,8 +42,8 @@ def install(extras):
 
 
 def main():
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Plyward needs Python 3.11 or later.")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit("Plyward needs Python 3.11 to 3.14.")
     if len(sys.argv) < 2 or sys.argv[1] in ("-h", "--help"):
         sys.exit(__doc__)
     task, *options = sys.argv[1:]
