@@ -47,7 +47,7 @@ def measure():
             players = [chance, *(f"level={level}" for level in range(1, 11))]
             scores = []
             for level in range(1, 11):
-                games = 24 if game in SLOW and level > 7 else 60
+                games = 200 if game == "connect4" else 24 if game in SLOW and level > 7 else 60
                 pair = players[level], players[level - 1]
                 scores.append(match("", client, terms, pair, games, 0, opening_plies=2).value)
             detail = " ".join(f"{score:.0%}" for score in scores)

@@ -55,7 +55,9 @@ def graph(
         content.sources.extend([str(row[0]) for row in rows])
         content.targets.extend([str(row[1]) for row in rows])
         if 3 in widths:
-            content.weights.extend([row[2] if len(row) == 3 else 1 for row in rows])
+            content.weights.extend(
+                [1 if len(row) < 3 or row[2] is None else row[2] for row in rows]
+            )
         for name, place in (places or {}).items():
             content.nodes.add(name=str(name), **dict(zip("xyz", place, strict=False)))
     return Map(content, {})

@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable, Iterator
 
 from plyward_engine.games.game import ENDLESS, Game
-from plyward_engine.games.hints import Rollout
+from plyward_engine.games.hints import GISTS, Rollout
 from plyward_engine.games.position import after, legal_moves, play_named
 from plyward_engine.games.values import HUNCH, UNDECIDED
 from plyward_engine.native import I16, U8, Span
@@ -86,6 +86,7 @@ def check_the_ranges_of_hints(initial: Game) -> None:
         if moves := legal_moves(state):
             _require(abs(state.evaluate()) <= HUNCH, "evaluate must be within HUNCH", names)
             _require(0 <= state.priority(moves[0]) <= 2**30, "priority is out of range", names)
+            _require(0 <= state.gist(moves[0]) < GISTS, "gist is out of range", names)
             left, then = state.plies_left(), after(state, moves[0])
             is_kept = left == ENDLESS or (left > 0 and then.plies_left() <= left)
             _require(is_kept, "plies_left must bound the game", names)
