@@ -123,11 +123,8 @@ def test_a_full_queue_refuses_at_once_with_a_hint(server, background):
 
 def test_a_worker_reads_nothing_from_a_stranger(server):
     worker = server.workers()[0]
-    (port,) = (
-        c.laddr.port
-        for c in worker.net_connections()
-        if c.status == "LISTEN" and c.laddr.ip == "127.0.0.1"
-    )
+    listening = {c.laddr.port for c in worker.net_connections() if c.status == "LISTEN"}
+    (port,) = listening & {c.raddr.port for c in server.process.net_connections() if c.raddr}
     with socket.create_connection(("127.0.0.1", port), timeout=10) as connection:
         connection.sendall(b"0" * 32)
         assert connection.recv(1) == b""
