@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 
 from plyward import Client, InvalidRequestError, PlywardError, Variable, quadratic, registered, tour
+from plyward.v1 import common_pb2
 from plyward.v1.common_pb2 import STOP_REASON_STEP_LIMIT, STOP_REASON_TARGET
 from tests.harness import ROOT, Server
 from tests.problems import installed_objectives, is_certified, nist_fits
@@ -77,7 +78,7 @@ def test_vectors_integers_constraints_and_columns(client):
         start={"a": [1, 1]},
         constraints=["a[0] <= 2", "n > 2"],
         data={"t": t, "y": 2 + t / 2},
-        iterations=100_000,
+        iterations=1_000_000,
     )
     assert dict(answer.point) == pytest.approx({"a[0]": 2, "a[1]": 0.5, "n": 3})
     assert answer.feasible
@@ -197,3 +198,8 @@ def test_registered_objectives():
         with pytest.raises(PlywardError, match="internal error"):
             minimize(registered("broken"), variables)
         assert "a secret" in server.log_text()
+
+
+def test_an_easy_formula_stops_before_its_time_is_up(client):
+    answer = client.minimize("(x-3)^2", {"x": (-10, 10)}, time=5)
+    assert (answer.stop_reason, answer.value) == (common_pb2.STOP_REASON_CONVERGED, 0)

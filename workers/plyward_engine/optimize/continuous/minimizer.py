@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Iterable
 
 from plyward_engine.formulas.interpreter import LANES
@@ -48,8 +49,8 @@ class Minimizer(Restarter):
     def _rounds(self, first_number: int) -> Steps[None]:
         method = self._method if isinstance(self._method, Method) else Method.ANNEALING
         portfolio = Portfolio(method, self._evaluator)
-        patience = 1e9 * _PATIENCE * (self._plan.seconds or math.inf)
-        gained_at = 0.0
+        patience = _PATIENCE * (self._plan.seconds or math.inf)
+        spent_at_gain, gained_at = 0.0, time.thread_time()
         yield from self._survey()
         if self._trace and not first_number:
             yield from self._batch(range(1))
@@ -66,8 +67,9 @@ class Minimizer(Restarter):
             has_gained = self._has_gained(1e-6 * self._methods.typical_spread)
             portfolio.note_run(method, self.iterations - before, has_gained=has_gained)
             spent = sum(portfolio.spent.values())
-            gained_at = spent if has_gained else gained_at
-            has_stalled = spent - gained_at > max(patience, 10 * gained_at)
+            if has_gained:
+                spent_at_gain, gained_at = spent, time.thread_time()
+            has_stalled = time.thread_time() - gained_at > patience and spent > 11 * spent_at_gain
             if has_stalled and rounds >= _LEAST_ROUNDS and self._may_stall:
                 return
 
