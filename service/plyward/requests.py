@@ -182,7 +182,7 @@ def _fill_queries(message: Any, queries: list[Any]) -> None:
         message.ends.extend([at for (x, y), (to_x, to_y) in queries for at in (x, y, to_x, to_y)])
     else:
         for start, goal in queries:
-            message.queries.add(start=str(start), goal=str(goal))
+            _fill_ends(message.queries.add(), start, goal)
 
 
 def _fill_formula(

@@ -86,9 +86,10 @@ def _check_size(message: MapMessage) -> None:
 
 def _take_map(kind: str, message: Any) -> bytes:
     """Swap the map's own fields for its id, and return them."""
-    fields = given_fields(message)
-    rest = type(message)(**{name: fields[name] for name in fields.keys() - _MAP_FIELDS[kind]})
-    for name in fields.keys() - _MAP_FIELDS[kind]:
+    given = given_fields(message).items()
+    others = {name: value for name, value in given if name not in _MAP_FIELDS[kind]}
+    rest = type(message)(**others)
+    for name in others:
         message.ClearField(name)
     body: bytes = message.SerializeToString(deterministic=True)
     message.CopyFrom(rest)

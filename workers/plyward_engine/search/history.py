@@ -4,11 +4,11 @@ their own and after each of the last two moves, and how `evaluate` errs in each 
 from plyward_engine.games.hints import GISTS
 from plyward_engine.native import I16, I32, Span, Struct, kernel
 from plyward_engine.search.frame import Frame
+from plyward_engine.search.rave import MOVE_NUMBERS
 
 MOST_CREDIT = 1 << 14
 """In each of a move's three records."""
 
-_MOVE_NUMBERS = 1 << 15
 _STRUCTURES = 1 << 13
 _GRAIN = 64
 """Corrections are in these fractions of a point."""
@@ -24,7 +24,7 @@ class History(Struct):
     @staticmethod
     def create(*, is_used: bool) -> "History":
         return History(
-            Span.zeros(I16, 2 * _MOVE_NUMBERS * is_used),
+            Span.zeros(I16, 2 * MOVE_NUMBERS * is_used),
             Span.zeros(I16, GISTS * GISTS * is_used),
             Span.zeros(I32, 2 * _STRUCTURES * is_used),
         )
@@ -47,13 +47,17 @@ class History(Struct):
 
     @kernel
     def correction(self, structure: int, ply: int) -> int:
-        return self.corrections[2 * (structure & _STRUCTURES - 1) + (ply & 1)] // _GRAIN
+        return self._kept(structure, ply)[0] // _GRAIN
 
     @kernel
     def correct(self, structure: int, ply: int, error: int, depth: int) -> None:
-        """`error` is what a search found, less the estimate with its correction."""
-        kept = self.corrections[2 * (structure & _STRUCTURES - 1) + (ply & 1) :]
+        """`error` is what a search found, less the node's impression."""
+        kept = self._kept(structure, ply)
         kept[0] += (error * _GRAIN - kept[0]) * min(depth, _PATIENCE // 8) // _PATIENCE
+
+    @kernel
+    def _kept(self, structure: int, ply: int) -> Span[I32]:
+        return self.corrections[2 * (structure & _STRUCTURES - 1) + (ply & 1) :]
 
 
 @kernel
@@ -61,7 +65,7 @@ def _places(frame: Frame, ply: int, move: int, gist: int) -> tuple[int, int, int
     side = ply & 1
     reply = frame.last_gist * GISTS + (gist ^ 37 * side)
     sequel = (GISTS - 1 - frame.own_last_gist) * GISTS + (gist ^ 37 * side)
-    return side * _MOVE_NUMBERS + move, reply, sequel
+    return side * MOVE_NUMBERS + move, reply, sequel
 
 
 @kernel
